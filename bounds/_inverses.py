@@ -1,0 +1,155 @@
+"""The tail bounds solved for delta, and for n."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from bounds._arguments import (
+    LARGEST_COUNT,
+    Array,
+    Real,
+    at_least,
+    chosen,
+    positive,
+    probability,
+    result,
+    together,
+    unit_problem,
+)
+from bounds._search import Integers, first_true, zoom_to_minimum
+from bounds._tails import BEST_TAIL_METHODS, TAIL_METHODS, tail
+
+_SMALLEST_DELTA = 1e-307
+
+# Every n up to 1,024, then 16 to the octave. The powers of two are there because BKZ jumps at them.
+_SIZES = np.union1d(np.arange(1, 1025), 2 ** (np.arange(160, 53 * 16 + 1) / 16)).astype(np.int64)
+
+
+def tail_probability(
+    *,
+    n: ArrayLike,
+    gamma: ArrayLike,
+    gap: ArrayLike,
+    method: str = "best",
+    loss_range: ArrayLike = 1.0,
+    two_sided: bool = False,
+) -> Real:
+    """Bound the probability that the gap exceeds `gap`: the least delta with `tail` <= `gap`.
+
+    The options are those of `tail`. The result is 1 where the bound says nothing, and is rounded
+    up to 1e-307 where it would underflow, so it is never 0.
+
+    >>> round(tail_probability(n=1e4, gamma=1e-4, gap=0.0368162, method="mcdiarmid"), 6)
+    0.05
+    """
+    *_, gaps = unit_problem(n, gamma, loss_range, gap=at_least("gap", gap, 0))
+    bound = functools.partial(
+        tail, n=n, gamma=gamma, method=method, loss_range=loss_range, two_sided=two_sided
+    )
+
+    def within(bits: Integers) -> Any:
+        return bound(delta=np.minimum(bits.view(np.float64), np.nextafter(1.0, 0.0))) <= gaps
+
+    # Positive floats are ordered as their bit patterns are, so this finds the least float.
+    low, high = (np.full(gaps.shape, end).view(np.int64) for end in (_SMALLEST_DELTA, 1.0))
+    return result(first_true(within, low - 1, high).view(np.float64))
+
+
+def sample_size(
+    *,
+    gap: ArrayLike,
+    gamma: ArrayLike | Callable[[int], float],
+    delta: ArrayLike,
+    method: str = "best",
+    loss_range: ArrayLike = 1.0,
+    two_sided: bool = False,
+) -> int | Any:
+    """Return the least integer n at which `tail` is at most `gap`.
+
+    `gamma` is a number, or a function from n to the stability at n. The other options are those
+    of `tail`. With a fixed gamma a larger n can be worse, so sizes above the result need not work.
+    If no n up to 2**53 works, the ValueError gives the smallest gap that can be reached.
+
+    The result always meets the target. A function `gamma` is read at every n up to 1,024 and then
+    at steps of 4.4%, with a finer search around each dip; if it jumps up and down between those
+    steps, a smaller n may work too.
+
+    >>> sample_size(gap=1, gamma=lambda n: n**-0.5, delta=0.05, method="feldman_vondrak")
+    422659
+    """
+    names = chosen(method, TAIL_METHODS, best=BEST_TAIL_METHODS)
+    gaps, gammas, deltas, widths = together(
+        gap=positive("gap", gap),
+        gamma=np.zeros(()) if callable(gamma) else at_least("gamma", gamma, 0),
+        delta=probability("delta", delta),
+        loss_range=positive("loss_range", loss_range),
+    )
+    schedule = _checked_schedule(gamma) if callable(gamma) else None
+
+    def curve(name: str, at: tuple[int, ...], sizes: Integers) -> Array:
+        stability = gammas[at] if schedule is None else schedule(sizes)
+        return np.asarray(
+            tail(
+                n=sizes,
+                gamma=stability,
+                delta=deltas[at],
+                method=name,
+                loss_range=widths[at],
+                two_sided=two_sided,
+            )
+        )
+
+    sizes = np.empty(gaps.shape, np.int64)
+    for at in np.ndindex(gaps.shape):
+        curves = [functools.partial(curve, name, at) for name in names]
+        sizes[at] = _least_size(curves, float(gaps[at]))
+    return sizes if sizes.ndim else int(sizes)
+
+
+def _checked_schedule(gamma: Callable[[int], float]) -> Callable[[Integers], Array]:
+    @functools.cache
+    def at(n: int) -> float:
+        try:
+            value = gamma(n)
+        except (ArithmeticError, ValueError) as error:
+            raise ValueError(f"gamma({n}) failed: {error}") from error
+        return float(at_least(f"gamma({n})", value, 0))
+
+    return lambda sizes: np.reshape([at(int(n)) for n in sizes.flat], sizes.shape)
+
+
+def _least_size(curves: list[Callable[[Integers], Array]], gap: float) -> int:
+    """Return the least n at which one of the curves is at most `gap`.
+
+    Each method is searched alone: it has few dips, where their minimum may hide one.
+    """
+    sizes, found, closest = _SIZES, None, (np.inf, 0)
+    for curve in curves:
+        points = np.union1d(sizes, _dips(curve, sizes, gap))
+        values = curve(points)
+        closest = min(closest, (values.min(), points[values.argmin()]))
+        if values.min() <= gap:
+            first = int(np.argmax(values <= gap))
+            before = points[first - 1] if first else 0
+            found = int(first_true(lambda n, f=curve: f(n) <= gap, before, points[first]))  # type: ignore[misc]
+            sizes = np.append(sizes[sizes < found], found)
+    if found is None:
+        where = "the largest n searched" if closest[1] == LARGEST_COUNT else f"n = {closest[1]:,}"
+        raise ValueError(
+            f"no n up to 2**53 brings the bound down to gap = {gap:g}; "
+            f"the smallest reachable gap is {closest[0]:.6g}, at {where}"
+        )
+    return found
+
+
+def _dips(curve: Callable[[Integers], Array], sizes: Integers, gap: float) -> Integers:
+    """Locate the local minima of a curve that come before it first meets `gap` on `sizes`."""
+    values = curve(sizes)
+    met = np.logical_or.accumulate(values <= gap)
+    following = np.append(values[2:], np.inf)
+    dips = np.flatnonzero((values[1:] < values[:-1]) & (values[1:] <= following) & ~met[1:]) + 1
+    ends = [(int(sizes[i - 1]), int(sizes[min(i + 1, len(sizes) - 1)])) for i in dips]
+    return np.array([zoom_to_minimum(curve, *pair, count=32) for pair in ends], np.int64)

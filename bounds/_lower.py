@@ -1,0 +1,182 @@
+"""Lower bounds: gaps that some gamma-stable function reaches, so that no theorem can beat them.
+
+The witnesses and their proofs are in docs/derivations.md. A witness needs a whole sample, so a
+fractional n is rounded up. Results are rounded down, by about one part in 1e13, so that rounding
+never carries one past its witness.
+"""
+
+import functools
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from bounds._arguments import (
+    LARGEST_COUNT,
+    Array,
+    Real,
+    chosen,
+    probability,
+    require,
+    result,
+    unit_problem,
+    unit_tail_problem,
+)
+from bounds._binomial import log_conditional_tail, log_pmf, log_tail
+from bounds._search import Integers, first_true, zoom_to_minimum
+
+_ROUNDING = 1e-13
+# Covers the error of a log-probability. A near tie goes to the smaller gap, which is the safe one.
+_LOG_MARGIN = 1e-11
+
+
+def mean_lower(*, n: ArrayLike, gamma: ArrayLike, loss_range: ArrayLike = 1.0) -> Real:
+    """Return the memorizer's expected gap, which shows that `mean` is attained.
+
+        E[gap] = min(gamma, loss_range)
+
+    >>> mean_lower(n=100, gamma=0.01)
+    0.01
+    """
+    _, _, width = unit_problem(n, gamma, loss_range)
+    return result(np.minimum(np.asarray(gamma, np.float64), width))
+
+
+def second_moment_lower(*, n: ArrayLike, gamma: ArrayLike, loss_range: ArrayLike = 1.0) -> Real:
+    """Return a value of E[gap**2] that some gamma-stable function reaches.
+
+    For a loss in [0, 1] it is the larger of the memorizer's gamma**2 + (1 - gamma)**2 / (4 n)
+    and, for gamma <= 1/2, the aligned memorizer's second moment.
+
+    >>> f"{second_moment_lower(n=10_000, gamma=0.01):.6e}"
+    '2.014029e-04'
+    """
+    n, gamma, width = unit_problem(n, gamma, loss_range)
+    n, gamma = _whole(n), np.minimum(gamma, 1.0)
+    plain = gamma**2 + (1 - gamma) ** 2 / 4 / n
+
+    # With s the sum of the signs and c = clip(s / 2, -1, 1): gap = gamma c + rest s / (2 n).
+    central, odd, rest = np.exp(log_pmf(n, np.floor(n / 2))), n % 2, 1 - 2 * gamma
+    c_squared = 1 - central * (1 + odd / 2)
+    c_times_s_over_n = central
+    aligned = gamma**2 * c_squared + gamma * rest * c_times_s_over_n + rest**2 / 4 / n
+
+    larger = np.where(gamma <= 0.5, np.maximum(plain, aligned), plain)
+    return result(width**2 * larger * (1 - _ROUNDING))
+
+
+def memorizer_tail_lower(*, n: ArrayLike, gamma: ArrayLike, delta: ArrayLike) -> Real:
+    """Return the 1 - delta quantile of the memorizer's gap, for a loss in [0, 1].
+
+        t = gamma + (1 - gamma) (2 j - n) / (2 n)
+
+    with j the least integer such that P(Binomial(n, 1/2) > j) <= delta. No valid tail bound is
+    below it.
+
+    >>> round(memorizer_tail_lower(n=10_000, gamma=1e-4, delta=0.05), 8)
+    0.00829918
+    """
+    n, gamma, delta = _lattice_problem(n, gamma, delta)
+
+    def rare_enough(j: Integers) -> Any:
+        return log_tail(n, np.minimum(j + 1, n)) <= np.log(delta) + _LOG_MARGIN
+
+    j = first_true(rare_enough, -1, n)
+    sampling = (1 - gamma) * (j - n / 2) / n
+    return result(gamma + sampling - _ROUNDING * (gamma + np.abs(sampling)))
+
+
+def rare_feature_tail_lower(*, n: ArrayLike, gamma: ArrayLike, delta: ArrayLike) -> Real:
+    """Return a gap that the rare-feature witness reaches with probability above delta.
+
+    For a loss in [0, 1], C ~ Binomial(n, 1/2), h >= n / 2, i >= 1 and D = floor(1 / P(C > h)),
+
+        P(gap >= min(1, gamma i) ((h + i) / n - 1/2)) >= D P(C >= h + i) P(C <= h)**(D - 1)
+
+    No valid tail bound is below it. The search over (h, i) is exhaustive when at most 256 values
+    of i compete, and refines a grid otherwise. It gives 0 if no pair is likely enough.
+    A one-scale simplification of Dewasurendra, arXiv 2608.24098.
+
+    >>> round(rare_feature_tail_lower(n=1e6, gamma=0.01, delta=1e-6), 4)
+    0.0326
+    """
+    search = np.vectorize(lambda *point: _best_rare_feature(*point)[0], otypes=[float])
+    return result(search(*_lattice_problem(n, gamma, delta)))
+
+
+def rare_feature_threshold(*, n: ArrayLike, gamma: ArrayLike, delta: ArrayLike) -> int | Any:
+    """Return the threshold h of the witness behind `rare_feature_tail_lower`."""
+    search = np.vectorize(lambda *point: _best_rare_feature(*point)[1], otypes=[np.int64])
+    thresholds = search(*_lattice_problem(n, gamma, delta))
+    return thresholds if thresholds.ndim else int(thresholds)
+
+
+_TAILS = {"memorizer": memorizer_tail_lower, "rare_feature": rare_feature_tail_lower}
+TAIL_LOWER_METHODS = tuple(_TAILS)
+
+
+def tail_lower(
+    *,
+    n: ArrayLike,
+    gamma: ArrayLike,
+    delta: ArrayLike,
+    method: str = "best",
+    loss_range: ArrayLike = 1.0,
+) -> Real:
+    """Return a gap below which no t satisfies P(gap > t) <= delta for every gamma-stable function.
+
+    `method` is one of `TAIL_LOWER_METHODS`, or "best" for their maximum. n is at most 2**53.
+
+    >>> round(tail_lower(n=1e6, gamma=1e-3, delta=0.01, method="memorizer"), 8)
+    0.00216184
+    """
+    names = chosen(method, TAIL_LOWER_METHODS, best=TAIL_LOWER_METHODS)
+    n, gamma, width, delta = unit_problem(n, gamma, loss_range, delta=probability("delta", delta))
+    values = [_TAILS[name](n=n, gamma=gamma, delta=delta) for name in names]
+    return result(width * np.max(values, axis=0))
+
+
+def _whole(n: Array) -> Array:
+    return np.asarray(np.ceil(n - 1e-6))  # 100.00000000000001, from a logspace, means 100
+
+
+def _lattice_problem(n: ArrayLike, gamma: ArrayLike, delta: ArrayLike) -> tuple[Array, ...]:
+    n, gamma, delta = unit_tail_problem(n, gamma, delta)
+    require("n", n, n <= LARGEST_COUNT, "at most 2**53 for a lower bound on the tail")
+    return _whole(n), np.minimum(gamma, 1.0), delta
+
+
+@functools.lru_cache(maxsize=1024)
+def _best_rare_feature(size: float, gamma: float, delta: float) -> tuple[float, int]:
+    """Return the largest gap found, and its threshold h.
+
+    The probability falls as h or i grows, so for each i a bisection finds the best h.
+    """
+    n, lowest = np.asarray(size), math.ceil(size / 2)
+
+    def too_rare(h: Integers | int, i: Integers) -> Any:
+        low, high = np.minimum(h + 1, n), np.minimum(h + i, n)
+        chance = _log_exactly_one(log_tail(n, low)) + log_conditional_tail(n, low, high)
+        return (h + i > n) | (chance <= math.log(delta) + _LOG_MARGIN + 1e-15 * i)
+
+    def threshold(i: Integers) -> Integers:
+        return first_true(lambda h: too_rare(h, i), lowest, size - i + 1) - 1
+
+    def gap(i: Integers) -> Array:
+        return np.asarray(np.minimum(1.0, gamma * i) * (threshold(i) + i - size / 2) / size)
+
+    longest = int(first_true(lambda i: too_rare(lowest, i), 0, size - lowest + 1)) - 1
+    if longest == 0 or gamma == 0:
+        return 0.0, lowest
+    if gamma * longest > 1:  # past 1 / gamma the witness saturates, and a higher h is likelier
+        longest = math.ceil(1 / gamma)
+    best = np.asarray(zoom_to_minimum(lambda i: -gap(i), 1, longest, count=256))
+    return float(gap(best)) * (1 - _ROUNDING), int(threshold(best))
+
+
+def _log_exactly_one(log_q: Array) -> Array:
+    """Return ln(D q (1 - q)**(D - 1)) for D = floor(1 / q). It falls to -1 with q."""
+    q = np.exp(np.maximum(log_q, -40.0))
+    features = np.floor(1 / q)
+    return np.asarray(np.log(features * q) + (features - 1) * np.log1p(-q))

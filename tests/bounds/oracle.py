@@ -1,0 +1,54 @@
+"""The upper bounds in mpmath, written from their statements and minimised by golden section."""
+
+import mpmath as mp
+
+mp.mp.dps = 40
+
+
+def minimum(f, low, high):
+    """Minimise f(exp(u)) for u in [low, high]."""
+    low, high, ratio = mp.mpf(low), mp.mpf(high), (mp.sqrt(5) - 1) / 2
+    for _ in range(75):
+        a, b = high - ratio * (high - low), low + ratio * (high - low)
+        low, high = (low, b) if f(mp.exp(a)) < f(mp.exp(b)) else (a, high)
+    return f(mp.exp(low))
+
+
+def second_moments(n, gamma):
+    n, gamma = mp.mpf(n), mp.mpf(gamma)
+    return {
+        "bousquet_elisseeff": 1 / (2 * n) + 6 * gamma,
+        "feldman_vondrak": 16 * gamma**2 + 2 / n,
+        "refined": (2 * gamma + mp.sqrt(4 * gamma**2 + 1 / (4 * n))) ** 2,
+    }
+
+
+def tails(n, gamma, delta):
+    levels = (int(mp.ceil(n)) - 1).bit_length()
+    n, g, d = mp.mpf(n), mp.mpf(gamma), mp.mpf(delta)
+    log_m = mp.log(mp.ceil(mp.log(2) / d) + 1)
+
+    def markov(norm):
+        return minimum(lambda p: d ** (-1 / p) * norm(p), mp.log(2), 12)
+
+    return {
+        "bousquet_elisseeff": (4 * g + 1 / n) * mp.sqrt(n * mp.log(1 / d) / 2) + 2 * g,
+        "mcdiarmid": (2 * g + 1 / n) * mp.sqrt(n * mp.log(1 / d) / 2) + g,
+        "feldman_vondrak": 8 * mp.sqrt((2 * g + 1 / n) * mp.log(8 / d)),
+        "feldman_vondrak_optimized": 2
+        * minimum(lambda e: mp.exp(e) - 1 + g + 2 * (2 * g + 1 / n) * log_m / e, -25, 4),
+        "chebyshev": mp.sqrt(min(second_moments(n, g).values()) / d),
+        "bkz": markov(lambda p: 2 * g + 24 * mp.sqrt(2) * p * g * levels + 4 * mp.sqrt(p / n)),
+        "log_free": markov(lambda p: 33 * p * g + mp.sqrt(2 * p / n)),
+    }
+
+
+def log_binomial_tail(n, m):
+    """Return ln P(Binomial(n, 1/2) >= m) for m > n / 2, by adaptive quadrature of the beta density."""
+    n, m = mp.mpf(n), mp.mpf(m)
+    scale = mp.loggamma(n + 1) - mp.loggamma(m) - mp.loggamma(n - m + 1) - (n - 1) * mp.log(2)
+    width = 1 / (2 * m - n + mp.sqrt(n))
+    points = sorted({0, *(min(mp.mpf(1) / 2, width * k) for k in (1, 4, 16, 64, 256))})
+    return scale + mp.log(
+        mp.quad(lambda t: (1 - 2 * t) ** (m - 1) * (1 + 2 * t) ** (n - m), points)
+    )

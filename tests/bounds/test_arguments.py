@@ -1,0 +1,94 @@
+"""One contract over every public function of `bounds`."""
+
+import inspect
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import bounds
+
+GOOD = {
+    "n": 1000,
+    "gamma": 1e-4,
+    "delta": 0.05,
+    "gap": 0.3,
+    "loss_range": 2.0,
+    "lam": 0.1,
+    "lipschitz": 1.5,
+    "solver_error": 1e-6,
+    "step": 0.5,
+    "steps": 10,
+    "smoothness": 1.0,
+}
+BAD = dict.fromkeys(GOOD, -1) | {"n": 0, "delta": 2, "lam": 0, "loss_range": 0}
+FUNCTIONS = [f for name in bounds.__all__ if callable(f := getattr(bounds, name))]
+
+
+def arguments(function):
+    return {name: GOOD[name] for name in inspect.signature(function).parameters if name in GOOD}
+
+
+every_argument = pytest.mark.parametrize(
+    ("function", "name"), [(f, name) for f in FUNCTIONS for name in arguments(f)]
+)
+
+
+@pytest.mark.parametrize("function", FUNCTIONS)
+def test_keyword_only_and_scalars_give_a_scalar(function):
+    assert all(p.kind is p.KEYWORD_ONLY for p in inspect.signature(function).parameters.values())
+    counts = function in (bounds.sample_size, bounds.rare_feature_threshold)
+    assert type(function(**arguments(function))) is (int if counts else float)
+
+
+@every_argument
+def test_broadcasts(function, name):
+    good = arguments(function)
+    values = [good[name], 2 * good[name]]
+    expected = [[function(**good | {name: value})] for value in values]
+    got = function(**good | {name: np.reshape(values, (2, 1))})
+    np.testing.assert_allclose(got, expected, rtol=1e-12, strict=True)
+
+
+@every_argument
+def test_bad_values_are_named(function, name):
+    cases = [(BAD[name], BAD[name]), (np.nan, "nan"), (np.inf, "inf"), ("1", "'1'"), (True, True)]
+    cases.append(([GOOD[name], BAD[name]], f"{BAD[name]} at index 1"))
+    for value, shown in cases:
+        with pytest.raises(ValueError, match=f"^{name} must .* got {shown}"):
+            function(**arguments(function) | {name: value})
+
+
+@pytest.mark.parametrize("function", [f for f in FUNCTIONS if "n" in arguments(f)])
+def test_fractional_sizes_are_accepted(function):
+    values = function(**arguments(function) | {"n": np.logspace(2, 8, 5)})
+    assert np.isfinite(values).all()
+
+
+def test_other_refusals():
+    with pytest.raises(ValueError, match=r"method must be one of best, .*; got 'fv'"):
+        bounds.tail(n=10, gamma=0, delta=0.1, method="fv")
+    with pytest.raises(ValueError, match=r"n has shape \(2,\), gamma has shape \(3,\)"):
+        bounds.second_moment(n=[1, 2], gamma=[0, 0, 0])
+    with pytest.raises(ValueError, match=r"two_sided .* got 'no'"):
+        bounds.tail(n=10, gamma=0, delta=0.1, two_sided="no")
+    with pytest.raises(ValueError, match=r"gamma must be at most 1e\+100"):
+        bounds.tail(n=10, gamma=1e300, delta=0.1)
+    with pytest.raises(ValueError, match=r"n must be at most 2\*\*53"):
+        bounds.tail_lower(n=1e17, gamma=0, delta=0.1)
+
+
+def test_the_smooth_formula_is_refused_outside_its_conditions():
+    with pytest.raises(ValueError, match=r"step must be at most 2/smoothness.* got 3"):
+        bounds.gd_stability(n=100, step=3, steps=5, smoothness=1)
+    with pytest.raises(ValueError, match="needs a smooth loss"):
+        bounds.gd_stability(n=100, step=0.5, steps=4, smoothness=np.inf)
+    with pytest.raises(ValueError, match=r"steps must be a whole number, got 2\.5"):
+        bounds.gd_stability(n=100, step=0.5, steps=2.5, smoothness=1)
+
+
+def test_import_is_light():
+    heavy = "{'numba', 'statsmodels', 'matplotlib', 'scipy', 'estimators', 'verification'}"
+    code = f"import sys, bounds; print(sorted({heavy} & set(sys.modules)))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"

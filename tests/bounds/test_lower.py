@@ -1,0 +1,88 @@
+import math
+from fractions import Fraction
+
+import mpmath as mp
+import numpy as np
+import pytest
+
+import bounds
+from bounds._binomial import log_conditional_tail, log_tail
+from tests.bounds import oracle
+
+
+def at_least(n):
+    """Return P(C >= m) for m = 0 .. n + 1, exactly."""
+    return [Fraction(sum(math.comb(n, c) for c in range(m, n + 1)), 2**n) for m in range(n + 2)]
+
+
+def assert_just_below(value, exact):
+    assert 0 <= exact - Fraction(value) <= 1e-12
+
+
+@pytest.mark.parametrize("n", [1, 2, 3, 10, 15, 16, 17, 33, 101])
+@pytest.mark.parametrize("gamma", [0, 0.01, 0.3, 0.45, 0.5, 0.8, 2])
+def test_second_moment_by_enumeration(n, gamma):
+    g = min(Fraction(gamma), 1)
+    laws = [lambda s: g + (1 - g) * s / (2 * n)]
+    if g <= 0.5:
+        laws.append(lambda s: g * max(-1, min(1, s / 2)) + (1 - 2 * g) * s / (2 * n))
+    exact = max(
+        sum(math.comb(n, c) * gap(Fraction(2 * c - n)) ** 2 for c in range(n + 1)) / 2**n
+        for gap in laws
+    )
+    assert_just_below(bounds.second_moment_lower(n=n, gamma=gamma), exact)
+
+
+@pytest.mark.parametrize("n", [1, 2, 7, 100, 301])
+@pytest.mark.parametrize("delta", [0.9, 0.5, 0.25, 0.05, 1e-18, 1e-300])
+def test_memorizer_quantile_by_enumeration(n, delta):
+    tails, gamma = at_least(n), Fraction(1, 8)
+    j = next(j for j in range(n + 1) if tails[j + 1] <= delta)
+    exact = gamma + (1 - gamma) * Fraction(2 * j - n, 2 * n)
+    assert_just_below(bounds.memorizer_tail_lower(n=n, gamma=0.125, delta=delta), exact)
+
+
+@pytest.mark.parametrize("n", [10**6, 10**11 + 1, 10**15])
+@pytest.mark.parametrize("delta", [0.05, 1e-300])
+def test_memorizer_quantile_at_large_n(n, delta):
+    j = n // 2 + round(bounds.memorizer_tail_lower(n=n, gamma=0, delta=delta) * n + n % 2 / 2)
+    assert oracle.log_binomial_tail(n, j + 1) <= math.log(delta) < oracle.log_binomial_tail(n, j)
+
+
+@pytest.mark.parametrize("n", [40, 90, 5000, 10**9, 10**15])
+def test_binomial_logarithms_match_mpmath(n):
+    root = math.isqrt(n)
+    for low, steps in [(n // 2 + 1, 2 * root), (n // 2 + root, root), (7 * n // 10, 9), (n - 3, 3)]:
+        start, end = (oracle.log_binomial_tail(n, m) for m in (low, low + steps))
+        size, first, last = (np.float64(x) for x in (n, low, low + steps))
+        if start > -800:
+            assert log_tail(size, first) == pytest.approx(float(start), abs=2e-12)
+        got = log_conditional_tail(size, first, last)
+        assert got == pytest.approx(float(end - start), abs=2e-12 + 1e-15 * steps)
+
+
+@pytest.mark.parametrize("n", [1, 2, 5, 30, 61])
+@pytest.mark.parametrize("gamma", [0, 0.01, 0.15, 1])
+@pytest.mark.parametrize("delta", [0.6, 0.3, 0.01, 1e-9])
+def test_rare_feature_search_finds_the_best_pair(n, gamma, delta):
+    tails, best = at_least(n), 0.0
+    for h in range(math.ceil(n / 2), n):
+        features = math.floor(1 / tails[h + 1])
+        others = (1 - mp.mpf(tails[h + 1].numerator) / tails[h + 1].denominator) ** (features - 1)
+        for i in range(1, n - h + 1):
+            if float(features * tails[h + i]) * others > delta:
+                best = max(best, min(1, gamma * i) * ((h + i) / n - 0.5))
+    got = bounds.rare_feature_tail_lower(n=n, gamma=gamma, delta=delta)
+    assert got == pytest.approx(best, rel=1e-12)
+
+
+def test_the_rare_feature_beats_the_memorizer_at_small_delta():
+    point = {"n": 1e6, "gamma": 0.01, "delta": 1e-6}
+    assert bounds.tail_lower(**point, method="memorizer") == pytest.approx(0.0123532, abs=5e-8)
+    assert bounds.tail_lower(**point) == bounds.tail_lower(**point, method="rare_feature")
+    assert bounds.tail_lower(**point) >= 0.0320026  # the value at h = 0.7 n
+
+
+def test_gamma_above_the_range_is_capped():
+    assert bounds.mean_lower(n=5, gamma=3, loss_range=2) == 2
+    assert bounds.tail_lower(n=5, gamma=3, delta=0.1, loss_range=2) == pytest.approx(2)
