@@ -1,7 +1,7 @@
 """The tail bounds solved for delta, and for n."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -121,7 +121,7 @@ def _checked_schedule(gamma: Callable[[int], float]) -> Callable[[Integers], Arr
     return lambda sizes: np.reshape([at(int(n)) for n in sizes.flat], sizes.shape)
 
 
-def _least_size(curves: list[Callable[[Integers], Array]], gap: float) -> int:
+def _least_size(curves: Sequence[Callable[[Integers], Array]], gap: float) -> int:
     """Return the least n at which one of the curves is at most `gap`.
 
     Each method is searched alone: it has few dips, where their minimum may hide one.
@@ -134,7 +134,7 @@ def _least_size(curves: list[Callable[[Integers], Array]], gap: float) -> int:
         if values.min() <= gap:
             first = int(np.argmax(values <= gap))
             before = points[first - 1] if first else 0
-            found = int(first_true(lambda n, f=curve: f(n) <= gap, before, points[first]))  # type: ignore[misc]
+            found = _crossing(curve, gap, int(before), int(points[first]))
             sizes = np.append(sizes[sizes < found], found)
     if found is None:
         where = "the largest n searched" if closest[1] == LARGEST_COUNT else f"n = {closest[1]:,}"
@@ -145,11 +145,15 @@ def _least_size(curves: list[Callable[[Integers], Array]], gap: float) -> int:
     return found
 
 
+def _crossing(curve: Callable[[Integers], Array], gap: float, low: int, high: int) -> int:
+    return int(first_true(lambda n: curve(n) <= gap, low, high))
+
+
 def _dips(curve: Callable[[Integers], Array], sizes: Integers, gap: float) -> Integers:
     """Locate the local minima of a curve that come before it first meets `gap` on `sizes`."""
     values = curve(sizes)
     met = np.logical_or.accumulate(values <= gap)
     following = np.append(values[2:], np.inf)
-    dips = np.flatnonzero((values[1:] < values[:-1]) & (values[1:] <= following) & ~met[1:]) + 1
-    ends = [(int(sizes[i - 1]), int(sizes[min(i + 1, len(sizes) - 1)])) for i in dips]
-    return np.array([zoom_to_minimum(curve, *pair, count=32) for pair in ends], np.int64)
+    dips = np.flatnonzero((values[1:] < values[:-1]) & (values[1:] <= following) & ~met[1:])
+    ends = zip(sizes[dips].tolist(), sizes.take(dips + 2, mode="clip").tolist(), strict=True)
+    return np.array([zoom_to_minimum(curve, low, high, 32) for low, high in ends], np.int64)

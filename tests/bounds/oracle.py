@@ -44,7 +44,7 @@ def tails(n, gamma, delta):
 
 
 def log_binomial_tail(n, m):
-    """Return ln P(Binomial(n, 1/2) >= m) for m > n / 2, by adaptive quadrature of the beta density."""
+    """Return ln P(Binomial(n, 1/2) >= m) for m > n / 2, by quadrature of the beta density."""
     n, m = mp.mpf(n), mp.mpf(m)
     scale = mp.loggamma(n + 1) - mp.loggamma(m) - mp.loggamma(n - m + 1) - (n - 1) * mp.log(2)
     width = 1 / (2 * m - n + mp.sqrt(n))

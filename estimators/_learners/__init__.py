@@ -1,0 +1,1 @@
+"""Linear learners with a convex loss, fitted from counts, many samples at a time."""

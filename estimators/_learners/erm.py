@@ -1,0 +1,78 @@
+"""Regularized empirical risk minimisation, solved to a checked certificate."""
+
+import functools
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from estimators._arguments import positive
+from estimators._learners.hinge import HingeSolver
+from estimators._learners.linear import LinearLearner
+from estimators._learners.newton import Objective, SmoothSolver
+from estimators._population import Population
+from estimators._types import Array, TrialError
+
+# The certificates that `solver_error` assumes. A computed one must be under half of its limit,
+# which leaves the other half for the rounding in computing it.
+_RESIDUAL = 1e-10
+_DUALITY_GAP = 1e-14  # per unit of radius, as the rounding of a margin grows with |w|
+
+_MOST_FEATURES = 10_000  # the Hessian is dense
+
+
+@dataclass(frozen=True, kw_only=True)
+class RegularizedERM(LinearLearner):
+    """Minimise mean loss + (lam / 2) |w|**2 over the ball of the given `radius` (None: all w).
+
+    `loss` is "logistic", "squared" or "hinge". On the scaled features, scikit-learn fits the same
+    objective with `fit_intercept=False` and C = 1 / (lam n), or ridge alpha = lam n.
+
+    Every fit is certified to be within `constants(population).solver_error` of the minimiser. One
+    that is not raises a `TrialError`.
+    """
+
+    lam: float
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        object.__setattr__(self, "lam", positive("lam", self.lam))
+
+    def _fit(self, population: Population, shares: Array) -> Array:
+        solver = _solver(self, population)
+        weights, certificates = solver.solve(shares)
+        if not (converged := certificates <= solver.tolerance).all():
+            trial = int(np.argmin(converged))
+            raise TrialError(
+                trial,
+                f"{self} did not converge: its certificate is {certificates[trial]:.3g}, "
+                f"above {solver.tolerance:.3g}; a larger lam is easier to fit",
+            )
+        return weights
+
+    def _reach(self) -> float:
+        return self._exact_reach() + self._solver_error()
+
+    def _exact_reach(self) -> float:
+        return math.sqrt(self._loss.at_zero / self.lam)
+
+    def _certificate(self) -> float:
+        if self._loss.smoothness:
+            return _RESIDUAL
+        return _DUALITY_GAP * max(1.0, min(self._ball, self._exact_reach()))
+
+    def _solver_error(self) -> float:
+        ratio = self._certificate() / self.lam
+        return ratio if self._loss.smoothness else math.sqrt(2 * ratio)
+
+
+@functools.lru_cache(maxsize=4)
+def _solver(learner: RegularizedERM, population: Population) -> SmoothSolver | HingeSolver:
+    if (features := population.X.shape[1]) > _MOST_FEATURES:
+        raise ValueError(
+            f"RegularizedERM takes at most {_MOST_FEATURES:,} features, got {features:,}"
+        )
+    design, loss = learner._design(population), learner._loss
+    objective = Objective(design.X, design.y, loss, learner.lam, learner._ball)
+    kind = SmoothSolver if loss.smoothness else HingeSolver
+    return kind(objective, population.weights, learner._certificate() / 2)

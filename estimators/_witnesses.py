@@ -1,0 +1,147 @@
+"""Witnesses: gamma-stable functions into [0, 1] that are built to have a large gap.
+
+docs/derivations.md proves their stability and their laws. A gamma above 1 counts as 1.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from decimal import Decimal, localcontext
+from fractions import Fraction
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from estimators._arguments import between, whole
+from estimators._binomial import upper_tail, window
+from estimators._laws import ExactLaw
+from estimators._types import MOST_TRIALS, Array, Seed
+
+_LARGEST_N = 10**10  # a law has about 15 sqrt(n) atoms
+_SUPPORT = (Fraction(-1), Fraction(1))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Witness(ABC):
+    n: int
+    gamma: float
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "n", whole("n", self.n, 1, _LARGEST_N))
+        object.__setattr__(self, "gamma", min(1.0, between("gamma", self.gamma, 0, math.inf)))
+
+    @abstractmethod
+    def law(self) -> ExactLaw:
+        """Return the law of the gap."""
+
+
+class SignWitness(Witness):
+    """A point is (u, b): a label u from a continuum, which never repeats, and a fair sign b."""
+
+    @abstractmethod
+    def loss(self, *, total: ArrayLike, sign: int, seen: bool) -> Array:
+        """Return M(S, z) from the `total` of S's signs, z's `sign`, and whether z is in S."""
+
+    def sample_gaps(self, *, trials: float, rng: Seed = None) -> Array:
+        """Draw gaps by averaging `loss`, without the closed form that `law` uses."""
+        trials = whole("trials", trials, 1, MOST_TRIALS)
+        plus = np.random.default_rng(rng).binomial(self.n, 0.5, size=trials)
+        total = 2 * plus - self.n
+        gaps = np.zeros(trials)
+        for sign, share in ((1, plus / self.n), (-1, (self.n - plus) / self.n)):
+            gaps += self.loss(total=total, sign=sign, seen=False) / 2
+            gaps -= self.loss(total=total, sign=sign, seen=True) * share
+        return gaps
+
+
+class Memorizer(SignWitness):
+    """M(S, z) = gamma [z not in S] + (1 - gamma) (1 - b) / 2.
+
+    With s the sum of the sample's signs, gap = gamma + (1 - gamma) s / (2 n).
+
+    >>> round(float(Memorizer(n=10_000, gamma=1e-4).law().quantile(0.05)), 8)
+    0.00829918
+    """
+
+    def loss(self, *, total: ArrayLike, sign: int, seen: bool) -> Array:
+        return np.full(np.shape(total), self.gamma * (not seen) + (1 - self.gamma) * (1 - sign) / 2)
+
+    def law(self) -> ExactLaw:
+        counts, weights, total = window(self.n)
+        top, bottom = self.gamma.as_integer_ratio()
+        values = 2 * self.n * top + (bottom - top) * (2 * counts - self.n)
+        mean = Fraction(top, bottom)  # as E[s] = 0
+        return ExactLaw(values, 2 * self.n * bottom, weights, total, _SUPPORT, known_mean=mean)
+
+
+class AlignedMemorizer(SignWitness):
+    """M(S, z) = gamma + (1 - 2 gamma) (1 - b) / 2 - a [z in S], for gamma <= 1/2.
+
+    Here a = gamma clip(s / 2, -1, 1), with s the sum of the sample's signs. So the memorized part
+    has the sign of the sampling error: gap = a + (1 - 2 gamma) s / (2 n).
+    """
+
+    def __post_init__(self) -> None:
+        between("gamma", self.gamma, 0, 0.5)
+        super().__post_init__()
+
+    def loss(self, *, total: ArrayLike, sign: int, seen: bool) -> Array:
+        shift = self.gamma * np.clip(np.asarray(total) / 2, -1, 1)
+        return np.asarray(self.gamma + (1 - 2 * self.gamma) * (1 - sign) / 2 - shift * seen)
+
+    def law(self) -> ExactLaw:
+        counts, weights, total = window(self.n)
+        top, bottom = self.gamma.as_integer_ratio()
+        s = 2 * counts - self.n
+        values = self.n * top * np.clip(s, -2, 2) + (bottom - 2 * top) * s
+        mean = Fraction(0)  # the gap is odd in s
+        return ExactLaw(values, 2 * self.n * bottom, weights, total, _SUPPORT, known_mean=mean)
+
+
+@dataclass(frozen=True, kw_only=True)
+class RareFeature(Witness):
+    """M(S, x) = 1 - max_j a_j x_j on D fair bits, with a_j = min(1, gamma max(0, c_j - h)).
+
+    Here c_j counts the sample points with bit j set, h = `threshold` is at least n / 2, and
+    D = floor(1 / P(c_j > h)). D is astronomically large, so no point is ever built.
+
+    The law covers only the samples in which exactly one c_j exceeds h, and omits the other half
+    or more. It can show that the gap is often large, never that it is small.
+    """
+
+    threshold: int
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        threshold = whole("threshold", self.threshold, (self.n + 1) // 2, self.n - 1)
+        object.__setattr__(self, "threshold", threshold)
+
+    def law(self) -> ExactLaw:
+        weights, total = upper_tail(self.n, self.threshold + 1)
+        excess = np.arange(1, len(weights) + 1).astype(object)
+        top, bottom = self.gamma.as_integer_ratio()
+        values = np.minimum(top * excess, np.array(bottom, dtype=object))
+        values *= 2 * (self.threshold + excess) - self.n
+        alone = self._exactly_one()
+        return ExactLaw(
+            values,
+            2 * self.n * bottom,
+            weights * alone.numerator,
+            total * alone.denominator,
+            _SUPPORT,
+        )
+
+    def _exactly_one(self) -> Fraction:
+        """Bound D q (1 - q)**(D - 1) from below, for q = P(c_j > h).
+
+        It rises with q, from 1/e at 0, so a lower bound on q will do.
+        """
+        counts, weights, total = window(self.n)
+        above = weights[counts > self.threshold].sum()
+        with localcontext(prec=120):
+            if above:
+                q, features = Decimal(above) / total, total // above
+                chance = features * q * (1 - q) ** (features - 1)
+            else:
+                chance = Decimal(-1).exp()
+            return Fraction(int(chance * 10**30) - 1, 10**30)
