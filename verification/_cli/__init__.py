@@ -1,0 +1,40 @@
+"""The `gapcheck` command."""
+
+import sys
+from collections.abc import Sequence
+
+import typer
+
+from verification._cli.bound import bound
+from verification._cli.claims import claims
+from verification._cli.runs import report, verify
+from verification._harness.instances import RunError
+
+_BAD_INPUT, _FAILED = 2, 3
+
+_app = typer.Typer(
+    help="Put generalization theorems to the test.",
+    epilog="Exit status: 0, nothing unexpected; 1, an unexpected verdict; 2, bad input; "
+    "3, the run failed.",
+    add_completion=False,
+    rich_markup_mode=None,
+)
+for _command in (verify, report, claims, bound):
+    _app.command()(_command)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status. An error becomes one line that names the cause."""
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    try:
+        return int(_app(words or ["--help"], prog_name="gapcheck", standalone_mode=False) or 0)
+    except typer.TyperException as error:
+        message, status = error.format_message(), _BAD_INPUT
+    except ValueError as error:
+        message, status = str(error), _BAD_INPUT
+    except (RunError, OSError) as error:
+        message, status = f"the run failed: {error}", _FAILED
+    except Exception as error:  # Python's own status for it, 1, would read as a violated theorem
+        message, status = f"the run failed: {error!r}", _FAILED
+    print(f"gapcheck: {' '.join(message.split())}", file=sys.stderr)
+    return status

@@ -1,0 +1,21 @@
+"""Options that several commands take."""
+
+from decimal import Decimal, InvalidOperation
+from typing import Any
+
+import typer
+
+
+def whole_number(help: str, *names: str) -> Any:
+    """Return an option for an integer, which may be written as 1e6."""
+    return typer.Option(*names, parser=_parse_whole, metavar="N", help=help)
+
+
+def _parse_whole(text: str | int) -> int:
+    try:
+        value = Decimal(text)
+        if abs(value) < 10**30 and value == int(value):
+            return int(value)
+    except (InvalidOperation, OverflowError):
+        pass
+    raise typer.BadParameter(f"{text!r} is not a whole number below 1e30")

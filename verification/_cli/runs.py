@@ -1,0 +1,71 @@
+"""`gapcheck verify` and `gapcheck report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from verification import _verify
+from verification._cli.options import whole_number
+from verification._cli.progress import show_progress
+from verification._report import summary
+from verification._report.files import REPORT_NAME, check_writable, write_pages
+from verification._results import Results
+
+_MOST_SHOWN = 5
+
+
+def verify(
+    profile: Annotated[
+        str, typer.Option(metavar="quick|standard|deep", help="How much to run.")
+    ] = "quick",
+    only: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="GLOB",
+            help="Run only the claims, or the checks (claim@instance), that match. Repeatable.",
+        ),
+    ] = None,
+    seed: Annotated[int, whole_number("Seed of all the trials.")] = 0,
+    trials: Annotated[
+        int | None, whole_number("Trials for every sampled instance, in place of the profile's.")
+    ] = None,
+    jobs: Annotated[int | None, whole_number("Processes; by default one per core.")] = None,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Exit with status 1 on an inconclusive check too.")
+    ] = False,
+    out: Annotated[
+        Path,
+        typer.Option(metavar="DIR", help="Folder for report.md, its figures and results.json."),
+    ] = Path("reports/latest"),
+) -> int:
+    """Hold the claims against learners and witnesses, and write the report."""
+    with show_progress() as progress:
+        results = _verify.verify(
+            profile,
+            only=only or (),
+            seed=seed,
+            trials=trials,
+            jobs=jobs,
+            out=out,
+            progress=progress,
+        )
+    print(summary.headline(results), summary.tally(results))
+    for check in results.unexpected[:_MOST_SHOWN]:
+        print(f"{check.verdict}: {check.id}\n  replay: {summary.command(results, check)}")
+    print(f"Report: {out / REPORT_NAME}")
+    undecided = not results.checks or any(c.verdict == "inconclusive" for c in results.checks)
+    return int(bool(results.unexpected) or (strict and undecided))
+
+
+def report(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder of an earlier run.")],
+) -> None:
+    """Write the report and its figures again, from DIR/results.json alone."""
+    try:
+        results = Results.load(folder)
+    except OSError as error:
+        raise ValueError(f"cannot read {error.filename}: {error.strerror}") from None
+    folder = folder if folder.is_dir() else folder.parent
+    check_writable(folder)
+    print(f"Report: {write_pages(results, folder)}")

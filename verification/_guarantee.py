@@ -1,0 +1,88 @@
+"""A learner's stability and its loss's range, put into the tail bounds."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+import bounds
+from estimators import GradientDescent, Population, RegularizedERM
+
+Learner = RegularizedERM | GradientDescent
+
+
+@dataclass(frozen=True)
+class Guarantee:
+    """Proved: with probability at least 1 - `delta`, true risk - empirical risk <= `gap`.
+
+    If `two_sided`, that bounds its absolute value. `gap` and `gamma` are in the loss's units.
+    """
+
+    gap: float
+    method: str
+    gamma: float
+    loss_range: float
+    n: float
+    delta: float
+    two_sided: bool
+
+    @property
+    def vacuous(self) -> bool:
+        """Whether the loss's range alone says as much."""
+        return self.gap >= self.loss_range
+
+    def __float__(self) -> float:
+        return self.gap
+
+
+def guarantee(
+    learner: Learner,
+    population: Population,
+    *,
+    n: float,
+    delta: float = 0.05,
+    method: str = "best",
+    two_sided: bool = False,
+) -> Guarantee:
+    """Return the tail bound for `learner` on samples of size n from `population`.
+
+    The stability comes from the learner's proved constants, with its solver's error included.
+
+    >>> from estimators import easy_population
+    >>> learner = RegularizedERM(loss="logistic", lam=0.01, radius=1)
+    >>> result = guarantee(learner, easy_population(), n=10_000, delta=0.05)
+    >>> round(result.gamma, 5), round(result.gap, 4), result.method
+    (0.01069, 0.1938, 'chebyshev')
+    """
+    for name, value in (("n", n), ("delta", delta)):
+        if np.ndim(value):
+            raise ValueError(f"{name} must be one number, got {value!r}; bounds.tail broadcasts")
+    gamma = stability(learner, population, n)
+    width = learner.constants(population).loss_range
+    gap, name = min(
+        (
+            bounds.tail(
+                n=n, gamma=gamma, delta=delta, method=m, loss_range=width, two_sided=two_sided
+            ),
+            m,
+        )
+        for m in (bounds.BEST_TAIL_METHODS if method == "best" else [method])
+    )
+    return Guarantee(gap, name, gamma, width, n, delta, two_sided)
+
+
+def stability(learner: Learner, population: Population, n: float) -> float:
+    """Return the proved gamma of a built-in learner."""
+    if not isinstance(learner, Learner):
+        raise ValueError(f"learner must be a RegularizedERM or a GradientDescent, got {learner!r}")
+    known = learner.constants(population)
+    if isinstance(learner, RegularizedERM):
+        return bounds.erm_stability(
+            n=n, lam=learner.lam, lipschitz=known.lipschitz, solver_error=known.solver_error
+        )
+    return bounds.gd_stability(
+        n=n,
+        step=learner.step,
+        steps=learner.steps,
+        smoothness=known.smoothness,
+        lipschitz=known.lipschitz,
+    )

@@ -1,0 +1,1 @@
+"""The one driver: claims x instances -> planned checks -> chunks -> evidence -> verdicts."""

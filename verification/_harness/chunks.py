@@ -1,0 +1,38 @@
+"""Chunks of trials: each a pure function of the seed, the instance's key and its own index."""
+
+import hashlib
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from estimators import TrialError
+from verification._harness.instances import Array, RunError, SampledInstance
+
+
+def digest(instance: SampledInstance) -> str:
+    return hashlib.sha256(instance.key.encode()).hexdigest()
+
+
+def draw_chunk(instance: SampledInstance, seed: int, index: int) -> dict[str, Array]:
+    """Draw a whole chunk, so that a run with more trials extends one with fewer."""
+    size, first = instance.chunk_size, index * instance.chunk_size
+    stream = np.random.SeedSequence(seed, spawn_key=(int(digest(instance), 16), index))
+    try:
+        with threadpool_limits(1):
+            drawn = instance.sample(np.random.default_rng(stream), size)
+        columns = {name: np.asarray(drawn[name], np.float64) for name in instance.columns}
+        for name, column in instance.columns.items():
+            if (values := columns[name]).shape != (size,):
+                raise ValueError(f"column {name!r} has shape {values.shape}, not ({size},)")
+            valid = np.isfinite(values) & (column.low <= values) & (values <= column.high)
+            if not valid.all():
+                trial, limits = int(np.argmin(valid)), f"[{column.low:g}, {column.high:g}]"
+                raise TrialError(trial, f"{name} is {values[trial]}, which is not in {limits}")
+    except TrialError as error:
+        raise RunError(
+            f"{instance.name}: {TrialError(first + error.trial, error.cause)}"
+        ) from error
+    except Exception as error:
+        trials = f"trial {first}" if size == 1 else f"one of trials {first} to {first + size - 1}"
+        raise RunError(f"{instance.name}: {trials} failed: {error!r}") from error
+    return columns

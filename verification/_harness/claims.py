@@ -1,0 +1,52 @@
+"""Claims and profiles: the data that a run is planned from."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from verification._harness.evidence import Evidence
+from verification._harness.instances import AnyInstance
+from verification._harness.statistics import Statistic
+from verification._results import ClaimRecord, FigureRecord, Kind, Parameters, Relation
+
+
+@dataclass(frozen=True)
+class Subject:
+    """An instance, with the way that a profile or a control uses it."""
+
+    instance: AnyInstance
+    trials: int = 0
+    roles: tuple[str, ...] = ()  # selects the claims that run on it
+    sweeps: Mapping[str, tuple[float, ...]] = field(default_factory=dict)  # such as delta's values
+    requires: tuple[str, ...] = ()  # ids of checks whose refutation makes its checks inapplicable
+    unmet: str = ""  # an assumption that is known not to hold, or not known to hold
+
+
+@dataclass(frozen=True, kw_only=True)
+class Claim:
+    """The statement `statistic relation bound(params)`."""
+
+    id: str
+    kind: Kind
+    statement: str
+    source: str
+    statistic: Statistic
+    relation: Relation = "<="
+    bound: Callable[[Parameters], float]
+    runs_on: str | tuple[Subject, ...]  # a role, or the named instances of a control or erratum
+    sweeps: tuple[str, ...] = ()  # it gets one check for each of a subject's values of these
+    tolerance: float = 0.0  # for "==" only
+    note: str = ""  # for a control, what it changed
+    control_of: str | None = None
+
+    def record(self) -> ClaimRecord:
+        return ClaimRecord(**{name: getattr(self, name) for name in ClaimRecord.model_fields})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Profile:
+    name: str
+    claims: tuple[Claim, ...]
+    subjects: tuple[Subject, ...]
+    # Each gives None when the run holds nothing for it to show.
+    figures: tuple[Callable[[Evidence], FigureRecord | None], ...] = ()
+    budget: float = 1e-3  # bounds the chance that any sampled interval misses its true value

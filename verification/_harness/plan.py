@@ -1,0 +1,140 @@
+"""Turn claims and instances into checks, each with its trials and its share of the error budget."""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from decimal import ROUND_DOWN, Context
+from fnmatch import fnmatchcase
+
+from verification._harness.claims import Claim, Profile, Subject
+from verification._harness.instances import AnyInstance, RunError, SampledInstance
+from verification._harness.statistics import Question
+from verification._results import MEANT_TO_FAIL, LeftOut, Parameters
+from verification._text import nearest, number
+
+
+@dataclass(frozen=True)
+class Planned:
+    claim: Claim
+    subject: Subject
+    settings: Parameters  # one value of each of the claim's sweeps
+    trials: int  # 0 for an exact law
+    alpha: float
+    affordable: int  # the trials by which the planner judges what can be decided
+
+    @property
+    def instance_name(self) -> str:
+        settings = (f"{name}={number(v, 15)}" for name, v in self.settings.items())
+        return ",".join([self.subject.instance.name, *settings])
+
+    @property
+    def id(self) -> str:
+        return f"{self.claim.id}@{self.instance_name}"
+
+    @property
+    def params(self) -> Parameters:
+        return self.subject.instance.params | self.settings
+
+    def question(self) -> Question:
+        try:
+            bound = float(self.claim.bound(self.params))
+        except Exception as error:
+            raise RunError(f"{self.id}: the bound failed: {error!r}") from error
+        if not math.isfinite(bound):
+            raise RunError(f"{self.id}: the bound is {bound}")
+        columns = self.subject.instance.columns
+        return Question(columns, self.params, self.claim.relation, bound, self.alpha)
+
+    def out_of_reach(self, question: Question) -> LeftOut | None:
+        """Say why this check could not come out as `holds`, without looking at its evidence."""
+        claim, needed = self.claim, None
+        if claim.kind in MEANT_TO_FAIL or claim.relation == "==":
+            return None
+        if question.columns[claim.statistic.column].from_below and claim.relation == "<=":
+            reason = "the law is known from below only, so it can refute but not support"
+        elif self.trials:
+            needed = claim.statistic.trials_needed(None, question)
+            if needed is not None and needed <= self.affordable:
+                return None
+            reason = "too few trials"
+        else:
+            return None
+        return LeftOut(id=self.id, claim=claim.id, reason=reason, trials_needed=needed)
+
+
+def plan(profile: Profile, trials: int | None = None) -> list[Planned]:
+    """Plan the whole profile. `trials` replaces the trials of every sampled instance.
+
+    Fewer trials than the profile's own drop no check: those they cannot decide are inconclusive.
+    """
+    triples = list(_triples(profile))
+    own = _own_trials([subject for _, subject, _ in triples])
+    sampled = sum(bool(own[s.instance.name]) and not s.unmet for _, s, _ in triples)
+    # Rounded down, so that the shares cannot add up to more than the budget.
+    share = Context(2, ROUND_DOWN).create_decimal(profile.budget / max(1, sampled))
+
+    checks = []
+    for claim, subject, settings in triples:
+        usual = 0 if subject.unmet else own[subject.instance.name]
+        count, alpha = (trials or usual, float(share)) if usual else (0, 0.0)
+        checks.append(Planned(claim, subject, settings, count, alpha, max(usual, count)))
+    if len({check.id for check in checks}) < len(checks):
+        raise ValueError(f"the profile {profile.name!r} plans a check twice")
+    return checks
+
+
+def select(checks: Sequence[Planned], patterns: Sequence[str]) -> list[Planned]:
+    """Keep the checks whose id, or whose claim's id, matches one of the glob patterns."""
+    kept = set()
+    for pattern in patterns or ["*"]:
+        matches = {
+            c.id for c in checks if fnmatchcase(c.claim.id, pattern) or fnmatchcase(c.id, pattern)
+        }
+        if not matches:
+            valid = {check.id if "@" in pattern else check.claim.id for check in checks}
+            raise ValueError(f"no claim or check matches {pattern!r}{nearest(pattern, valid)}")
+        kept |= matches
+    return [check for check in checks if check.id in kept]
+
+
+def with_requirements(wanted: Sequence[Planned], checks: Sequence[Planned]) -> list[Planned]:
+    """Add the checks that the wanted ones require, each before those that rest on it."""
+    by_id = {check.id: check for check in checks}
+    ordered: dict[str, Planned] = {}
+
+    def add(check: Planned, path: tuple[str, ...]) -> None:
+        for required in check.subject.requires:
+            if required not in by_id or required in path:
+                raise ValueError(f"{check.id} requires {required}, which cannot run before it")
+            add(by_id[required], (*path, required))
+        ordered.setdefault(check.id, check)
+
+    for check in wanted:
+        add(check, (check.id,))
+    return list(ordered.values())
+
+
+def _triples(profile: Profile) -> Iterator[tuple[Claim, Subject, Parameters]]:
+    for claim in profile.claims:
+        subjects = claim.runs_on
+        if isinstance(subjects, str):
+            subjects = tuple(s for s in profile.subjects if claim.runs_on in s.roles)
+        for subject in subjects:
+            for values in itertools.product(*(subject.sweeps[name] for name in claim.sweeps)):
+                yield claim, subject, dict(zip(claim.sweeps, values, strict=True))
+
+
+def _own_trials(subjects: Sequence[Subject]) -> dict[str, int]:
+    """Give each instance the most trials that any subject asks for: its claims share them."""
+    trials: dict[str, int] = {}
+    named: dict[str, AnyInstance] = {}
+    for subject in subjects:
+        instance = subject.instance
+        first = named.setdefault(instance.name, instance)
+        if first is not instance and first.key != instance.key:
+            raise ValueError(f"two different instances are named {instance.name}")
+        if isinstance(instance, SampledInstance) != (subject.trials > 0):
+            raise ValueError(f"{instance.name} must have trials if, and only if, it is sampled")
+        trials[instance.name] = max(trials.get(instance.name, 0), subject.trials)
+    return trials

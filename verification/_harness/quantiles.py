@@ -1,0 +1,73 @@
+"""The 1 - delta quantile of a column, and the rate at which the column exceeds a bound."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from estimators import ExactLaw
+from verification._harness import intervals
+from verification._harness.instances import Array
+from verification._harness.statistics import Measurement, Question
+from verification._results import Exceedance
+
+
+@dataclass(frozen=True)
+class Quantile:
+    """The least t with P(X > t) <= delta, or with P(|X| > t) <= delta if `absolute`."""
+
+    column: str
+    absolute: bool = False
+
+    def limits(self, question: Question) -> tuple[float, float]:
+        column = question.columns[self.column]
+        if self.absolute:
+            return 0.0, max(-column.low, column.high)
+        return column.low, column.high
+
+    def ceiling(self, question: Question) -> float:
+        envelope = question.columns[self.column].envelope
+        return envelope.at(_delta(question)) if envelope else math.inf
+
+    def exact(self, laws: Mapping[str, ExactLaw], question: Question) -> Measurement:
+        law = abs(laws[self.column]) if self.absolute else laws[self.column]
+        low, high = law.quantile(_delta(question))
+        rate, at_most = map(float, law.exceedance(question.bound))
+        exceedance = Exceedance(count=None, rate=rate, interval=(rate, at_most))
+        return Measurement(float(low), low, high, exceedance)
+
+    def sampled(self, values: Mapping[str, Array], question: Question) -> Measurement:
+        sample, delta = self._sample(values), _delta(question)
+        low, high = intervals.quantile_interval(sample, delta, question.alpha)
+        count, (lowest, highest) = int(np.sum(sample > question.bound)), self.limits(question)
+        exceedance = Exceedance(
+            count=count,
+            rate=count / len(sample),
+            interval=intervals.clopper_pearson(count, len(sample), question.alpha),
+        )
+        estimate = empirical_quantile(sample, delta)
+        return Measurement(estimate, max(low, lowest), min(high, highest), exceedance)
+
+    def trials_needed(self, values: Mapping[str, Array] | None, question: Question) -> int | None:
+        if values is None:
+            rate = float(question.relation == ">=")
+        else:
+            rate = float(np.mean(self._sample(values) > question.bound))
+        delta = _delta(question)
+        decisive = intervals.too_few if rate < delta else intervals.too_many
+        return intervals.least(
+            lambda trials: decisive(round(rate * trials), trials, delta, question.alpha / 2)
+        )
+
+    def _sample(self, values: Mapping[str, Array]) -> Array:
+        return np.abs(values[self.column]) if self.absolute else values[self.column]
+
+
+def empirical_quantile(values: Array, delta: float) -> float:
+    """Return the least t that at most a fraction delta of the values exceed."""
+    return intervals.largest(values, math.floor(delta * len(values)) + 1)
+
+
+def _delta(question: Question) -> float:
+    return float(question.params["delta"])

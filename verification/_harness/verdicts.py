@@ -1,0 +1,120 @@
+"""From a planned check and its evidence to a verdict."""
+
+import math
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any
+
+from verification._harness.claims import Claim
+from verification._harness.instances import RunError, SampledInstance
+from verification._harness.plan import Planned
+from verification._harness.statistics import Measurement, Question
+from verification._results import Check, LeftOut, Verdict
+
+_REASONS: dict[Verdict, str] = {
+    "holds": "the whole interval is on the right side",
+    "violated": "the whole interval is on the wrong side",
+    "inconclusive": "the interval contains the bound",
+    "vacuous": "the bound is no better than the trivial one",
+    "consistent": "the interval agrees with the stated value",
+    "inconsistent": "the interval excludes the stated value",
+}
+
+
+def judge(planned: Planned, evidence: Mapping[str, Any]) -> Check | LeftOut:
+    """Hold a claim against an instance's exact laws or sampled values.
+
+    A check that is out of reach is still measured, and is reported if that refutes the claim.
+    """
+    claim, question = planned.claim, planned.question()
+    statistic = claim.statistic
+    try:
+        measured = (statistic.sampled if planned.trials else statistic.exact)(evidence, question)
+        if any(map(math.isnan, (measured.estimate, measured.low, measured.high))):
+            raise RunError("the measurement is nan")
+    except RunError as error:
+        raise RunError(f"{planned.id}: {error}") from error
+
+    verdict = _verdict(claim, question, measured)
+    if verdict in ("holds", "inconclusive") and (left_out := planned.out_of_reach(question)):
+        return left_out
+
+    reason, needed = _REASONS[verdict], None
+    if verdict == "inconclusive" and planned.trials:
+        needed = statistic.trials_needed(evidence, question)
+        reason += (
+            f"; about {needed:,} trials would settle it" if needed else "; more trials may too"
+        )
+    return _record(
+        planned,
+        bound=question.bound,
+        estimate=measured.estimate,
+        interval=(_rounded(measured.low, -math.inf), _rounded(measured.high, math.inf)),
+        verdict=verdict,
+        trivial=claim.relation == "<=" and statistic.ceiling(question) <= question.bound,
+        reason=reason,
+        slack=None if verdict == "vacuous" else _slack(question, measured),
+        exceedance=measured.exceedance,
+        trials_needed=needed,
+    )
+
+
+def inapplicable(planned: Planned, reason: str) -> Check:
+    return _record(
+        planned,
+        bound=None,
+        estimate=None,
+        interval=None,
+        verdict="inapplicable",
+        trivial=False,
+        reason=reason,
+    )
+
+
+def _record(planned: Planned, **outcome: Any) -> Check:
+    sampled = isinstance(planned.subject.instance, SampledInstance)
+    return Check(
+        id=planned.id,
+        claim=planned.claim.id,
+        kind=planned.claim.kind,
+        instance=planned.instance_name,
+        params=planned.params,
+        evidence="monte_carlo" if sampled else "exact",
+        trials=planned.trials,
+        alpha=planned.alpha,
+        **outcome,
+    )
+
+
+def _verdict(claim: Claim, question: Question, measured: Measurement) -> Verdict:
+    bound, low, high = question.bound, measured.low, measured.high
+    lowest, highest = claim.statistic.limits(question)
+    observed = claim.kind == "observation"
+    if claim.relation == "<=":
+        vacuous, right, wrong = bound >= highest, high <= bound, low > bound
+    elif claim.relation == ">=":
+        vacuous, right, wrong = bound <= lowest, low >= bound, high < bound
+    else:
+        least, most = bound - claim.tolerance, bound + claim.tolerance
+        vacuous, wrong = False, high < least or low > most
+        right = not wrong if observed else least <= low and high <= most
+    if vacuous:
+        return "vacuous"
+    if wrong:
+        return "inconsistent" if observed else "violated"
+    if right:
+        return "consistent" if observed else "holds"
+    return "inconclusive"
+
+
+def _slack(question: Question, measured: Measurement) -> float | None:
+    if question.relation == "==" or min(measured.low, measured.estimate, question.bound) <= 0:
+        return None
+    ratio = question.bound / measured.estimate
+    return ratio if question.relation == "<=" else 1 / ratio
+
+
+def _rounded(end: float | Fraction, outward: float) -> float:
+    nearest = float(end)
+    inside = nearest < end if outward > 0 else nearest > end
+    return math.nextafter(nearest, outward) if inside else nearest

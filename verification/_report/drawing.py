@@ -1,0 +1,101 @@
+"""Draw stored figure data with Matplotlib."""
+
+import io
+import math
+from contextlib import AbstractContextManager
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+from matplotlib.ticker import FuncFormatter, NullLocator
+
+from verification._results import CurvePanel, FigureRecord, MapPanel, Series
+
+# Okabe and Ito's colour-blind safe palette. Each colour has its own dashes as well.
+_COLOURS = ("#E69F00", "#56B4E9", "#D55E00", "#CC79A7", "#009E73", "#0072B2", "#999999")
+_DASHES = ((), (6, 2), (), (6, 2), (), (6, 2, 1, 2), (1, 1.5))
+_MARKERS = "os^Dv"
+_SHADE = "#EBEBEB"
+_SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def plain_text() -> AbstractContextManager[None]:
+    """Keep labels as text, whatever dollar signs they hold."""
+    return mpl.rc_context({"text.parse_math": False, "text.usetex": False})
+
+
+def png(record: FigureRecord) -> bytes:
+    columns = min(record.columns, len(record.panels))
+    rows = math.ceil(len(record.panels) / columns)
+    with plain_text():
+        height = 3.7 * rows + 0.9
+        figure = Figure(figsize=(10.5, height))
+        # Fixed margins: an automatic layout draws every figure twice.
+        figure.subplots_adjust(0.075, 1.45 / height, 0.98, 1 - 0.5 / height, 0.28, 0.36)
+        handles: dict[str, Artist] = {}
+        for index, panel in enumerate(record.panels):
+            handles |= draw_panel(panel, figure.add_subplot(rows, columns, index + 1))
+        figure.legend(handles.values(), handles.keys(), loc="lower center", ncols=4, frameon=False)
+        figure.savefig(buffer := io.BytesIO(), format="png", dpi=110, metadata={"Software": None})
+    return buffer.getvalue()
+
+
+def draw_panel(panel: CurvePanel | MapPanel, ax: Axes) -> dict[str, Artist]:
+    """Draw one panel, and return its legend's entries."""
+    ax.set(xscale="log", yscale="log", xlabel=panel.x_label, ylabel=panel.y_label)
+    ax.set_title(panel.title, fontsize="medium")
+    for axis in (ax.xaxis, ax.yaxis):
+        axis.set_major_formatter(FuncFormatter(_power_of_ten))
+        axis.set_minor_locator(NullLocator())
+    return _draw_map(panel, ax) if isinstance(panel, MapPanel) else _draw_curves(panel, ax)
+
+
+def _power_of_ten(value: float, _: int) -> str:
+    exponent = round(math.log10(value))
+    if exponent == 0 or not math.isclose(value, 10.0**exponent):
+        return f"{value:g}"
+    return "10" + str(exponent).translate(_SUPERSCRIPT)
+
+
+def _draw_curves(panel: CurvePanel, ax: Axes) -> dict[str, Artist]:
+    handles = {series.label: _draw_series(series, ax) for series in panel.series}
+    ax.grid(alpha=0.25)
+    if (level := panel.vacuous_from) is not None and ax.get_ylim()[1] > level:
+        bottom, top = ax.get_ylim()[0], min(ax.get_ylim()[1], 30 * level)
+        handles["vacuous"] = ax.axhspan(level, top, color=_SHADE, zorder=0)
+        ax.set_ylim(bottom, top)
+    return handles
+
+
+def _draw_series(series: Series, ax: Axes) -> Artist:
+    x, y = np.reshape([point for point in series.points if min(point) > 0], (-1, 2)).T
+    if series.role == "measured":
+        marker = _MARKERS[series.style % len(_MARKERS)]
+        return ax.plot(x, y, marker, color="#222222", markerfacecolor="white", markersize=5)[0]
+    if series.role == "lower":
+        return ax.plot(x, y, color="black", linewidth=2)[0]
+    style = series.style % len(_COLOURS)
+    return ax.plot(x, y, color=_COLOURS[style], linestyle=(0, _DASHES[style]), linewidth=1.7)[0]
+
+
+def _draw_map(panel: MapPanel, ax: Axes) -> dict[str, Artist]:
+    cells = np.array([list(map(int, row)) for row in panel.cells])
+    colours = [_SHADE, *_COLOURS, *_COLOURS][:10]
+    x, y = np.geomspace(*panel.x_range, cells.shape[1]), np.geomspace(*panel.y_range, len(cells))
+
+    def edges(centres: np.ndarray) -> np.ndarray:
+        return np.concatenate([centres[:1], np.sqrt(centres[1:] * centres[:-1]), centres[-1:]])
+
+    ax.pcolormesh(edges(x), edges(y), cells, cmap=ListedColormap(colours), vmin=-0.5, vmax=9.5)
+    for guide in panel.guides:
+        along, up = np.transpose(guide.points)
+        ax.plot(along, up, color="black", linewidth=0.8, linestyle=":")
+        place = (along[0] ** 0.2 * along[-1] ** 0.8, up[0] ** 0.2 * up[-1] ** 0.8)
+        box = {"facecolor": "white", "edgecolor": "none", "alpha": 0.85, "pad": 1.5}
+        ax.text(*place, guide.label, ha="center", va="center", fontsize="small", bbox=box)
+    ax.set(xlim=panel.x_range, ylim=panel.y_range)
+    return {panel.regions[region]: Patch(color=colours[region]) for region in np.unique(cells)}

@@ -1,0 +1,110 @@
+"""What a run's checks add up to."""
+
+import shlex
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from verification._results import MEANT_TO_FAIL, Check, ClaimRecord, LeftOut, Results
+from verification._text import counted
+
+_VERDICT_ORDER = (
+    "violated",
+    "inconsistent",
+    "holds",
+    "trivial",
+    "consistent",
+    "inconclusive",
+    "vacuous",
+    "inapplicable",
+)
+_TIGHTEST = 3
+
+
+@dataclass(frozen=True)
+class ClaimSummary:
+    claim: ClaimRecord
+    checks: list[Check]
+    controls: list[Check]
+    left_out: list[LeftOut]
+
+    @property
+    def slack(self) -> float | None:
+        return min((c.slack for c in self.checks if c.slack is not None), default=None)
+
+    @property
+    def control(self) -> str:
+        if not self.controls:
+            return "not run" if self.claim.kind in ("theorem", "lower_bound") else "–"
+        return "refuted" if all(check.refuted for check in self.controls) else "NOT REFUTED"
+
+    @property
+    def tightest(self) -> list[Check]:
+        """The exact and the sampled checks with the least slack."""
+        ranked = sorted((c for c in self.checks if c.slack is not None), key=lambda c: c.slack or 0)
+        return [
+            check
+            for evidence in ("exact", "monte_carlo")
+            for check in [c for c in ranked if c.evidence == evidence][:_TIGHTEST]
+        ]
+
+    @property
+    def omissions(self) -> list[tuple[str, int, int | None]]:
+        """For each reason to leave checks out: how many, and the fewest trials that one needs."""
+        rows = []
+        for reason, count in Counter(left.reason for left in self.left_out).items():
+            needs = [x.trials_needed for x in self.left_out if x.reason == reason]
+            rows.append((reason, count, min(filter(None, needs), default=None)))
+        return rows
+
+
+def summarize(results: Results) -> list[ClaimSummary]:
+    """Summarize each claim, other than a control, of which the run has anything to say."""
+    target = {claim.id: claim.control_of for claim in results.claims}
+    summaries = [
+        ClaimSummary(
+            claim,
+            [check for check in results.checks if check.claim == claim.id],
+            [check for check in results.checks if target[check.claim] == claim.id],
+            [left for left in results.left_out if left.claim == claim.id],
+        )
+        for claim in results.claims
+        if claim.kind != "control"
+    ]
+    return [s for s in summaries if s.checks or s.controls or s.left_out]
+
+
+def verdict_counts(checks: Sequence[Check]) -> str:
+    """Count verdicts. A `holds` that the envelope implies is counted as trivial instead."""
+    counts = Counter("trivial" if c.trivial and c.verdict == "holds" else c.verdict for c in checks)
+    return ", ".join(f"{counts[v]:,} {v}" for v in _VERDICT_ORDER if counts[v]) or "no checks"
+
+
+def headline(results: Results) -> str:
+    if results.unexpected:
+        return f"{counted(len(results.unexpected), 'unexpected verdict')}."
+    return "Nothing unexpected." if results.checks else "Nothing was decided."
+
+
+def tally(results: Results) -> str:
+    false = [check for check in results.checks if check.kind in MEANT_TO_FAIL]
+    true = [check for check in results.checks if check.kind not in MEANT_TO_FAIL]
+    parts = [f"{counted(len(true), 'check')} of claims: {verdict_counts(true)}."] if true else []
+    if false:
+        refuted = sum(check.refuted for check in false)
+        parts.append(f"{counted(len(false), 'check')} of false statements: {refuted:,} refuted.")
+    else:
+        parts.append("No control was run.")
+    if results.left_out:
+        parts.append(f"{counted(len(results.left_out), 'check')} left out as undecidable.")
+    return " ".join(parts)
+
+
+def command(results: Results, replay: Check | None = None) -> str:
+    """Return the command that reproduces the run, or that replays one check of it."""
+    words = ["gapcheck", "verify", "--profile", results.profile, "--seed", str(results.seed)]
+    if results.trials is not None:
+        words += ["--trials", str(results.trials)]
+    for pattern in [replay.id] if replay else results.only:
+        words += ["--only", pattern]
+    return shlex.join([*words, *(["--out", "reports/replay"] if replay else [])])

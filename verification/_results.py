@@ -1,0 +1,215 @@
+"""The record of a run, and its stored form `results.json` (described in docs/results.md)."""
+
+import json
+import os
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, TypeAlias
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+Kind: TypeAlias = Literal["theorem", "lower_bound", "observation", "erratum", "control"]
+Relation: TypeAlias = Literal["<=", ">=", "=="]
+Verdict: TypeAlias = Literal[
+    "holds", "violated", "inconclusive", "vacuous", "inapplicable", "consistent", "inconsistent"
+]
+Parameters: TypeAlias = dict[str, Any]  # JSON scalars
+
+FILE_NAME = "results.json"
+MEANT_TO_FAIL = ("control", "erratum")
+_FORMAT = 1
+
+
+class _Record(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, extra="forbid")
+
+
+class Exceedance(_Record):
+    """How often the gap was above the bound."""
+
+    count: int | None  # None for an exact law
+    rate: float
+    interval: tuple[float, float]
+
+
+class Check(_Record):
+    """One claim held against one instance."""
+
+    id: str
+    claim: str
+    kind: Kind
+    instance: str
+    params: Parameters
+    evidence: Literal["exact", "monte_carlo"]
+    trials: int
+    alpha: float
+    bound: float | None
+    estimate: float | None
+    interval: tuple[float, float] | None
+    verdict: Verdict
+    trivial: bool
+    reason: str
+    slack: float | None = None
+    exceedance: Exceedance | None = None
+    trials_needed: int | None = None
+
+    @property
+    def refuted(self) -> bool:
+        return self.verdict in ("violated", "inconsistent")
+
+    @property
+    def unexpected(self) -> bool:
+        """Controls and errata must be refuted, and nothing else may be."""
+        return self.refuted != (self.kind in MEANT_TO_FAIL)
+
+
+class LeftOut(_Record):
+    """A check that could not have come out as `holds`, and that its evidence did not refute."""
+
+    id: str
+    claim: str
+    reason: str
+    trials_needed: int | None
+
+
+class ClaimRecord(_Record):
+    id: str
+    kind: Kind
+    statement: str
+    source: str
+    relation: Relation
+    note: str
+    control_of: str | None
+
+
+class ColumnSummary(_Record):
+    mean: float
+    sd: float
+    low: float
+    high: float
+
+
+class SampleRecord(_Record):
+    """What was drawn from one sampled instance."""
+
+    instance: str
+    params: Parameters
+    trials: int
+    columns: dict[str, ColumnSummary]
+
+
+class Series(_Record):
+    label: str
+    role: Literal["upper", "lower", "measured"]
+    style: Annotated[int, Field(ge=0)]  # series of one role and style look alike in every figure
+    points: list[tuple[float, float]]
+
+
+class CurvePanel(_Record):
+    """Curves on logarithmic axes."""
+
+    kind: Literal["curves"] = "curves"
+    title: str
+    x_label: str
+    y_label: str
+    series: list[Series]
+    vacuous_from: float | None = None
+
+
+class MapPanel(_Record):
+    """Regions on logarithmic axes. Each cell is a digit that indexes `regions`; 0 is "none"."""
+
+    kind: Literal["map"] = "map"
+    title: str
+    x_label: str
+    y_label: str
+    x_range: tuple[float, float]
+    y_range: tuple[float, float]
+    regions: list[str]
+    cells: Annotated[list[Annotated[str, Field(pattern="^[0-9]{2,}$")]], Field(min_length=2)]
+    guides: list[Series]
+
+    @model_validator(mode="after")
+    def _is_a_grid(self) -> Self:
+        if len(set(map(len, self.cells))) > 1 or int(max("".join(self.cells))) >= len(self.regions):
+            raise ValueError("cells must be rows of one length, whose digits index regions")
+        return self
+
+
+Panel: TypeAlias = Annotated[CurvePanel | MapPanel, Field(discriminator="kind")]
+
+
+class FigureRecord(_Record):
+    name: Annotated[str, Field(pattern="^[a-z0-9_]+$")]  # also its file's name
+    title: str
+    caption: str
+    columns: Annotated[int, Field(ge=1)]
+    panels: Annotated[list[Panel], Field(min_length=1)]
+
+
+class Results(_Record):
+    """Everything that a run found, and all that its report is written from."""
+
+    format: Literal[1]
+    seed: int
+    profile: str
+    only: list[str]
+    trials: int | None
+    budget: float
+    versions: dict[str, str]
+    timing: dict[str, float]
+    claims: list[ClaimRecord]
+    checks: list[Check]
+    left_out: list[LeftOut]
+    samples: list[SampleRecord]
+    figures: list[FigureRecord]
+
+    @model_validator(mode="after")
+    def _names_known_claims(self) -> Self:
+        used = {check.claim for check in self.checks} | {left.claim for left in self.left_out}
+        if unknown := used - {claim.id for claim in self.claims}:
+            raise ValueError(f"a check is of the claim {min(unknown)!r}, which is not in claims")
+        return self
+
+    @property
+    def unexpected(self) -> list[Check]:
+        """The checks with an unexpected verdict."""
+        return [check for check in self.checks if check.unexpected]
+
+    def __repr__(self) -> str:
+        return (
+            f"Results(profile={self.profile!r}, seed={self.seed}, checks={len(self.checks)}, "
+            f"unexpected={len(self.unexpected)})"
+        )
+
+    __str__ = __repr__
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """Read a `results.json`, or the one in a folder."""
+        file = Path(path) / FILE_NAME if Path(path).is_dir() else Path(path)
+        try:
+            data = json.loads(file.read_bytes())
+        except (ValueError, RecursionError) as error:
+            raise ValueError(f"{file} is not valid JSON: {error}") from None
+        version = data.get("format") if isinstance(data, dict) else None
+        if isinstance(version, int) and version > _FORMAT:
+            raise ValueError(
+                f"{file} has format {version}, and this gapcheck reads up to {_FORMAT}: upgrade it"
+            )
+        try:
+            return cls.model_validate(data)
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = ".".join(map(str, first["loc"])) or "top level"
+            raise ValueError(f"{file} is not a gapcheck result: {place}: {first['msg']}") from None
+
+    def to_json(self) -> str:
+        """Return strict JSON with one record to a line, so that diff can compare two runs."""
+
+        def encode(value: object) -> str:
+            if isinstance(value, list) and value and isinstance(value[0], dict):
+                return "[\n" + ",\n".join(map(encode, value)) + "\n]"
+            return json.dumps(value, allow_nan=False, ensure_ascii=False, separators=(",", ":"))
+
+        fields = (f'"{name}": {encode(value)}' for name, value in self.model_dump().items())
+        return "{\n" + ",\n".join(fields) + "\n}\n"

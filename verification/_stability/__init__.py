@@ -1,0 +1,1 @@
+"""The uniform-stability suite: its claims, controls, instances, grids and figures."""

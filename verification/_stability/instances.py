@@ -1,0 +1,145 @@
+"""Learners and witnesses as instances of the harness. Each has the one column "gap"."""
+
+import functools
+from dataclasses import asdict, dataclass
+
+import numpy as np
+
+from estimators import (
+    AlignedMemorizer,
+    ExactLaw,
+    GradientDescent,
+    Memorizer,
+    Population,
+    RareFeature,
+    anes96,
+    easy_population,
+    hard_population,
+    randhie,
+    sample_gaps,
+)
+from verification._guarantee import Learner, stability
+from verification._harness.instances import Array, Column, Envelope
+from verification._results import Parameters
+from verification._text import number
+
+GAP = "gap"
+TABLES = {"anes96": anes96, "randhie": randhie, "easy": easy_population, "hard": hard_population}
+
+_WITNESS_NAMES = {
+    Memorizer: "memorizer",
+    AlignedMemorizer: "aligned_memorizer",
+    RareFeature: "rare_feature",
+}
+
+
+def _name(head: str, params: Parameters) -> str:
+    def shown(value: object) -> str:
+        short = number(value) if isinstance(value, int | float) else None
+        return short if short and float(short) == value else str(value)
+
+    return ",".join([head, *(f"{k}={shown(v)}" for k, v in params.items() if v is not None)])
+
+
+@dataclass(frozen=True)
+class LearnerOnTable:
+    learner: Learner
+    table: str
+    population: Population
+    n: int
+
+    @functools.cached_property
+    def name(self) -> str:
+        settings = asdict(self.learner)
+        head = f"{self._algorithm}.{settings.pop('loss')}.{self.table}"
+        return _name(head, {"n": self.n} | settings)
+
+    @property
+    def key(self) -> str:
+        return f"{self.learner!r} {self.population.key} {self.n}"
+
+    @functools.cached_property
+    def params(self) -> Parameters:
+        known = self.learner.constants(self.population)
+        return {
+            "n": self.n,
+            "gamma": stability(self.learner, self.population, self.n),
+            "loss_range": known.loss_range,
+            "learner": self._algorithm,
+            "table": self.table,
+            "rows": self.population.rows,
+            "solver_error": known.solver_error,
+        } | asdict(self.learner)
+
+    @functools.cached_property
+    def columns(self) -> dict[str, Column]:
+        width = self.learner.constants(self.population).loss_range
+        return {GAP: Column(-width, width, Envelope(self.population.rows, self.n, width))}
+
+    @property
+    def chunk_size(self) -> int:
+        """Aim at a few tenths of a second."""
+        passes = 100 if self.learner.loss == "hinge" else 10
+        if isinstance(self.learner, GradientDescent):
+            passes = self.learner.steps
+        work = passes * self.population.rows
+        return 5000 if work < 2000 else 1000 if work < 20_000 else 250
+
+    def sample(self, rng: np.random.Generator, trials: int) -> dict[str, Array]:
+        gaps = sample_gaps(self.learner, self.population, n=self.n, trials=trials, rng=rng, jobs=1)
+        return {GAP: gaps}
+
+    @property
+    def _algorithm(self) -> str:
+        return "gd" if isinstance(self.learner, GradientDescent) else "erm"
+
+
+@dataclass(frozen=True)
+class _WitnessInstance:
+    witness: Memorizer | AlignedMemorizer | RareFeature
+
+    @functools.cached_property
+    def name(self) -> str:
+        return _name(_WITNESS_NAMES[type(self.witness)], asdict(self.witness))
+
+    @property
+    def key(self) -> str:
+        return repr(self.witness)
+
+    @functools.cached_property
+    def params(self) -> Parameters:
+        kind = _WITNESS_NAMES[type(self.witness)]
+        return asdict(self.witness) | {"loss_range": 1.0, "witness": kind}
+
+    @property
+    def columns(self) -> dict[str, Column]:
+        return {GAP: Column(-1.0, 1.0, from_below=isinstance(self.witness, RareFeature))}
+
+
+class ExactWitness(_WitnessInstance):
+    def laws(self) -> dict[str, ExactLaw]:
+        return {GAP: self.witness.law()}
+
+
+@dataclass(frozen=True)
+class SampledWitness(_WitnessInstance):
+    witness: Memorizer | AlignedMemorizer
+    chunk_size = 50_000
+
+    @functools.cached_property
+    def name(self) -> str:
+        return f"sampled.{ExactWitness(self.witness).name}"
+
+    def sample(self, rng: np.random.Generator, trials: int) -> dict[str, Array]:
+        return {GAP: self.witness.sample_gaps(trials=trials, rng=rng)}
+
+
+def exact_law(params: Parameters) -> ExactLaw:
+    """Return the law of the memorizer that has these parameters."""
+    return _law(params["witness"], params["n"], params["gamma"])
+
+
+@functools.lru_cache(maxsize=1)
+def _law(name: str, n: int, gamma: float) -> ExactLaw:
+    kind = Memorizer if name == _WITNESS_NAMES[Memorizer] else AlignedMemorizer
+    return kind(n=n, gamma=gamma).law()
