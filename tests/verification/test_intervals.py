@@ -1,0 +1,102 @@
+"""The intervals' error rates, computed exactly wherever the law is binomial."""
+
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from estimators import Population, sample_gaps
+from verification import RunError
+from verification._harness import intervals
+from verification._harness.instances import Column, Envelope
+from verification._harness.moments import AbsMean, Mean, SecondMoment, SizeOfMean
+from verification._harness.quantiles import Quantile
+from verification._harness.statistics import Question
+
+
+def ask(column, alpha, bound=0.5, **params):
+    return Question({"x": column}, params, "<=", bound, alpha)
+
+
+def test_clopper_pearson_reference_values():
+    assert intervals.clopper_pearson(0, 1000, 1e-7) == pytest.approx((0, 0.01667072), abs=5e-9)
+    assert intervals.clopper_pearson(10, 10, 0.05) == pytest.approx((1 - 0.308497, 1), abs=5e-7)
+
+
+def test_the_bernstein_radius_by_hand():
+    alpha = 4 * math.exp(-2)
+    assert intervals.bernstein_radius(0.25, 3, 100, alpha) == pytest.approx(0.1 + 14 / 99)
+
+
+@pytest.mark.parametrize(("trials", "delta"), [(1, 0.5), (40, 0.3), (300, 0.05), (5000, 0.01)])
+@pytest.mark.parametrize("alpha", [0.2, 1e-6])
+def test_order_statistics_spend_half_of_alpha_on_each_side_and_no_less(trials, delta, alpha):
+    low, high = intervals.quantile_interval(-np.arange(1.0, trials + 1), delta, alpha)
+    above = stats.binom(trials, delta)  # how many values are above the true quantile
+    low_rank, high_rank = min(-low, trials + 1), max(-high, 0)
+    assert above.sf(low_rank - 1) <= alpha / 2 < above.sf(low_rank - 2)
+    assert above.cdf(high_rank - 1) <= alpha / 2 < above.cdf(high_rank)
+
+
+@given(st.integers(1, 400), st.floats(0.01, 0.5), st.floats(0.01, 0.99), st.integers(0, 99))
+def test_quantiles_and_exceedance_rates_agree(trials, delta, bound, seed):
+    values = np.random.default_rng(seed).integers(0, 20, trials) / 20  # with ties
+    measured = Quantile("x").sampled({"x": values}, ask(Column(0, 1), 0.01, bound, delta=delta))
+    rate_low, rate_high = measured.exceedance.interval
+    assert (measured.high <= bound) == (rate_high <= delta)
+    assert (measured.low > bound) == (rate_low >= delta)
+    assert np.mean(values > measured.estimate) <= delta < np.mean(values >= measured.estimate)
+
+
+@pytest.mark.parametrize("kind", [Mean, AbsMean, SecondMoment, SizeOfMean])
+@pytest.mark.parametrize(
+    ("common", "rare", "chance"), [(0, 1, 0.004), (-0.2, 1, 0.1), (0.3, -1, 0.5)]
+)
+def test_moment_intervals_cover_two_point_laws(kind, common, rare, chance):
+    trials, alpha = 400, 0.1
+    term = {AbsMean: abs, SecondMoment: np.square}.get(kind, float)
+    truth = (1 - chance) * term(common) + chance * term(rare)
+    truth = abs(truth) if kind is SizeOfMean else truth
+    misses = np.zeros(2)
+    for count in range(trials + 1):
+        values = np.repeat([rare, common], [count, trials - count]).astype(float)
+        got = kind("x").sampled({"x": values}, ask(Column(-1, 1), alpha))
+        misses += stats.binom.pmf(count, trials, chance) * np.array(
+            [got.low > truth, got.high < truth]
+        )
+        assert got.low <= got.estimate <= got.high
+    assert misses.max() <= alpha / 2
+
+
+@pytest.mark.parametrize("kind", [Mean, AbsMean, SecondMoment])
+def test_truncation_narrows_the_interval_and_pays_for_what_it_hides(kind):
+    envelope, zeros = Envelope(rows=10, n=10**6, loss_range=1), {"x": np.zeros(1000)}
+    question = ask(Column(-1, 1, envelope), 1e-3)
+    cut = kind("x")._truncation(question, 1000)
+    narrow = kind("x").sampled(zeros, question)
+    assert narrow.high < kind("x").sampled(zeros, ask(Column(-1, 1), 1e-3)).high / 50
+    assert cut.level == envelope.at(cut.chance)
+    radius = intervals.bernstein_radius(0, cut.width, 1000, 1e-3)
+    assert narrow.high - radius == pytest.approx(cut.chance, rel=0.01, abs=0)  # chance times range
+
+
+def test_values_beyond_the_envelope_fail_the_run_instead_of_being_clipped():
+    column = Column(-1, 1, Envelope(rows=10, n=10**6, loss_range=1))
+    with pytest.raises(RunError, match="outside their proved envelope"):
+        Mean("x").sampled({"x": np.full(100, 0.5)}, ask(column, 1e-3))
+
+
+def test_the_envelope_holds_for_the_least_stable_learner():
+    class Worst:
+        def losses(self, population, counts):
+            return (counts / counts.sum(axis=1, keepdims=True) < population.weights).astype(float)
+
+    population = Population.from_arrays(np.arange(50)[:, None], np.zeros(50))
+    gaps = sample_gaps(Worst(), population, n=1000, trials=5000, rng=0)
+    envelope = Envelope(rows=50, n=1000, loss_range=1)
+    assert 0.75 * envelope.rms < np.sqrt(np.mean(gaps**2)) < envelope.rms
+    assert np.mean(gaps > envelope.at(0.01)) <= 0.01
+    assert envelope.at(0.01) == pytest.approx(math.sqrt(0.05) / 2 + math.sqrt(math.log(100) / 2000))

@@ -1,0 +1,127 @@
+import json
+import re
+from pathlib import Path
+
+import pytest
+from markdown_it import MarkdownIt
+from matplotlib.figure import Figure
+
+import bounds
+import verification
+from tests.verification.toys import claim, run_toys, subject, uniform
+from verification import Results, write_report
+from verification._report.markdown import render
+
+SAMPLES = sorted((Path(__file__).parent / "formats").glob("results-*.json"))
+
+
+def html(markdown):
+    return MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(markdown)
+
+
+def test_the_first_screen_has_the_outcome_the_budget_and_a_row_for_each_claim(quick, quick_folder):
+    report = (quick_folder / "report.md").read_text("utf-8")
+    first = report.partition("## Figures")[0]
+    assert "**Nothing unexpected.**" in first
+    assert "Error budget: 0.001" in first
+    rows = re.findall(r"<tr>\n((?:<td.*\n){5})</tr>", html(first))
+    assert len(rows) == sum(claim.kind != "control" for claim in quick.claims)
+    assert re.search(r"stability\.mean` .* \| 1 \| refuted \|", first)
+    images = re.findall(r"!\[.*\]\((.*)\)", report)
+    assert len(images) == 4
+    assert all((quick_folder / image).read_bytes().startswith(b"\x89PNG") for image in images)
+    assert "gapcheck verify --profile quick --seed 0\n" in report
+
+
+def test_the_unexpected_comes_first_with_its_replay():
+    control = claim(0.999, id="control.toy", kind="control", control_of="toy")
+    report = render(run_toys([claim(0.5), control], [subject(uniform(), 500)], seed=7, trials=400))
+    assert report.index("## Unexpected") < report.index("| Claim |")
+    assert "**2 unexpected verdicts.**" in report
+    assert "--seed 7 --trials 400 --only toy@uniform,delta=0.1 " in report
+    assert "NOT REFUTED" in report
+
+
+def test_vacuous_and_left_out_checks_are_not_passes():
+    report = render(run_toys([claim(1.0)], [subject(uniform(), 500)]))
+    assert "| 1 vacuous | – | not run |" in report
+    report = render(run_toys([claim(0.9999)], [subject(uniform(), 10, delta=1e-3)]))
+    assert "Nothing was decided" in report
+    assert "| `toy` | 1 | too few trials |" in report
+
+
+def test_text_stays_text():
+    nasty = "a|b `c` <img src=x> [d](e) *f* $g$\n# h ```"
+    a_claim = claim(0.5, id=nasty, statement=nasty, source=nasty, note=nasty)
+    page = html(render(run_toys([a_claim], [subject(uniform(nasty), 500)])))
+    assert not re.search("<img|<a |<em>|<h1>h", page)
+    assert "<td>a|b `c` &lt;img src=x&gt; [d](e) *f* $g$ # h ```</td>" in page
+
+
+def test_results_are_strict_json_and_load_whole(quick, quick_folder):
+    stored = json.loads((quick_folder / "results.json").read_bytes(), parse_constant=pytest.fail)
+    assert stored["format"] == 1
+    assert all(check["id"] == f"{check['claim']}@{check['instance']}" for check in stored["checks"])
+    assert Results.load(quick_folder) == quick
+
+
+def contains(new, old):
+    if isinstance(old, dict):
+        return all(key in new and contains(new[key], value) for key, value in old.items())
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(contains, new, old))
+    return new == old
+
+
+def test_every_released_format_opens_whole(tmp_path):
+    assert SAMPLES
+    for sample in SAMPLES:
+        report = write_report(Results.load(sample), tmp_path)
+        assert "| `stability.mean` |" in report.read_text("utf-8")
+        old, new = (json.loads(f.read_bytes()) for f in (sample, tmp_path / "results.json"))
+        assert contains(new, old | {"format": new["format"]})
+
+
+def test_the_reference_report_is_what_its_results_give():
+    reference = Path(__file__).parents[2] / "reports" / "reference"
+    results = Results.load(reference)
+    assert (results.profile, results.only, results.unexpected) == ("standard", [], [])
+    assert render(results) == (reference / "report.md").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    "plot",
+    [
+        verification.plot_tail,
+        verification.plot_gap_against_n,
+        verification.plot_second_moment_against_n,
+    ],
+)
+def test_figures_draw_on_the_given_axes(quick, plot):
+    ax = Figure().subplots()
+    assert plot(quick, panel=1, ax=ax) is ax
+    assert len(ax.lines) == len(ax.get_legend().get_texts()) - bool(ax.patches) > 4
+    with pytest.raises(ValueError, match="panel is 9"):
+        plot(quick, panel=9, ax=ax)
+
+
+def test_the_figures_hold_the_checks_numbers(quick):
+    panel = next(figure for figure in quick.figures if figure.name == "gap_against_n").panels[1]
+    curves = {series.label: dict(series.points) for series in panel.series}
+    expected = bounds.tail(n=1e6, gamma=1e-3, delta=0.05, method="feldman_vondrak")
+    assert curves["Feldman–Vondrák (6)"][1e6] == pytest.approx(expected, rel=1e-4)
+    check = next(
+        c
+        for c in quick.checks
+        if c.id.startswith("stability.tail.mcdiarmid@erm.squared.randhie,n=1e6")
+        and c.params["gamma"] == pytest.approx(2e-3, rel=0.05)
+    )
+    assert curves["squared ERM on randhie"][1e6] == pytest.approx(check.estimate / 2, rel=1e-4)
+
+
+def test_the_map_shows_the_papers_bound_winning_only_at_small_delta():
+    def winners(delta):
+        ax = verification.plot_best_bound(delta=delta, paper_only=True, ax=Figure().subplots())
+        return {text.get_text() for text in ax.get_legend().get_texts()}
+
+    assert winners(1e-6) - winners(0.05) == {"Feldman–Vondrák (6)"}

@@ -1,0 +1,130 @@
+from dataclasses import replace
+
+import cloudpickle
+import numpy as np
+import pytest
+
+import bounds
+from estimators import GradientDescent, Memorizer, RegularizedERM, anes96
+from verification import guarantee, verify
+from verification._harness.driver import run
+from verification._harness.plan import plan
+from verification._stability import claims, suite
+from verification._stability.grids import REGIMES
+from verification._stability.instances import LearnerOnTable
+from verification._verify import all_claims
+
+PROVED = [claim for claim in all_claims() if claim.kind in ("theorem", "lower_bound")]
+
+
+def test_nothing_is_unexpected_and_the_budget_is_kept(quick):
+    assert not quick.unexpected
+    assert {check.claim for check in quick.checks} == {claim.id for claim in all_claims()}
+    assert 0 < sum(check.alpha for check in quick.checks) <= quick.budget == 1e-3
+
+
+@pytest.mark.parametrize("claim", PROVED, ids=lambda claim: claim.id)
+def test_every_claim_has_an_earned_pass_and_a_refuted_control(quick, claim):
+    assert claim.source
+    assert any(c.claim == claim.id and c.verdict == "holds" and not c.trivial for c in quick.checks)
+    controls = {other.id for other in all_claims() if other.control_of == claim.id}
+    assert {c.verdict for c in quick.checks if c.claim in controls} == {"violated"}
+
+
+def test_every_method_of_the_bounds_is_a_claim():
+    families = {
+        "tail": bounds.TAIL_METHODS,
+        "second_moment": bounds.SECOND_MOMENT_METHODS,
+        "lower.tail": bounds.TAIL_LOWER_METHODS,
+    }
+    expected = {f"stability.{family}.{m}" for family, methods in families.items() for m in methods}
+    assert expected <= {claim.id for claim in PROVED}
+
+
+def test_the_headline_bound_is_tested_where_it_is_not_vacuous(quick):
+    held = [
+        check.params
+        for check in quick.checks
+        if check.claim == "stability.tail.feldman_vondrak" and check.verdict == "holds"
+    ]
+    assert any(p.get("witness") and p["n"] == 1e8 and p["gamma"] == 1e-4 for p in held)
+    fitted = {(p["learner"], p["table"]) for p in held if "learner" in p}
+    assert fitted >= {(a, t) for a in ("erm", "gd") for t in ("anes96", "randhie")}
+
+
+def test_a_learner_is_held_to_the_bound_for_its_own_range(quick):
+    name = "stability.tail.mcdiarmid@erm.squared.randhie,n=1e4"
+    check = next(check for check in quick.checks if check.id.startswith(name))
+    gamma = 2 * 2**2 / (check.params["lam"] * 1e4)  # L = B = 2 in the unit ball
+    expected = (2 * gamma + 2 / 1e4) * np.sqrt(1e4 * np.log(20) / 2) + gamma
+    assert check.bound == pytest.approx(expected, rel=1e-6)  # the rest is the solver's error
+
+
+def test_the_rare_feature_never_supports_a_theorem(quick):
+    on_rare = [check for check in quick.checks if check.instance.startswith("rare_feature")]
+    assert {check.verdict for check in on_rare if check.kind == "theorem"} == {"vacuous"}
+
+
+def test_a_check_replays_alone_on_one_core(quick):
+    picked = [
+        next(c for c in quick.checks if c.instance.startswith(start) and c.verdict != "vacuous")
+        for start in ("erm.hinge", "erm.squared", "gd.", "sampled.", "aligned")
+    ]
+    replayed = verify(only=[check.id for check in picked], jobs=1).checks
+    assert sorted(replayed, key=lambda c: c.id) == sorted(picked, key=lambda c: c.id)
+
+
+def test_the_cross_checks_catch_a_wrong_sampler(monkeypatch):
+    honest = Memorizer.sample_gaps
+    monkeypatch.setattr(Memorizer, "sample_gaps", lambda *a, **k: 1.1 * honest(*a, **k))
+    profile = replace(suite.stability_profile("quick"), claims=claims.CROSS_CHECKS, figures=())
+    checks = run(profile, only=["*@sampled.memorizer,n=100,gamma=0.316*"]).checks
+    assert [check.verdict for check in checks] == ["inconsistent"] * 3
+
+
+def test_the_standard_grid_covers_its_regimes():
+    profile = suite.stability_profile("standard")
+    cells = {}
+    for subject in profile.subjects:
+        p = subject.instance.params
+        exponent = min(
+            REGIMES, key=lambda e: abs(np.log(p["gamma"] / p["loss_range"] * p["n"] ** e))
+        )
+        assert p["gamma"] / p["loss_range"] == pytest.approx(p["n"] ** -exponent, rel=0.05)
+        kind = p.get("witness") or (p["learner"], p["loss"])
+        cells.setdefault(kind, set()).add((p["n"], exponent))
+    grid = {(10**k, exponent) for k in range(2, 9) for exponent in REGIMES}
+    for kind in (
+        "memorizer",
+        "aligned_memorizer",
+        "rare_feature",
+        ("erm", "logistic"),
+        ("erm", "squared"),
+    ):
+        assert cells[kind] == grid
+    assert cells["erm", "hinge"] == {cell for cell in grid if cell[0] <= 1e6}
+    assert {exponent for _, exponent in cells["gd", "logistic"]} == set(REGIMES)
+    assert sum(check.alpha for check in plan(profile)) <= profile.budget
+
+
+def test_instances_survive_cloudpickle_and_keys_follow_content():
+    instances = [subject.instance for subject in suite.stability_profile("quick").subjects]
+    assert all(cloudpickle.loads(cloudpickle.dumps(i)).key == i.key for i in instances)
+    one, other = (LearnerOnTable(RegularizedERM(lam=lam), "t", anes96(), 10) for lam in (1, 1.0001))
+    assert one.key != other.key
+    assert one.name != other.name
+
+
+def test_guarantee_by_hand():
+    learner = GradientDescent(loss="squared", step=0.5, steps=10, radius=1)
+    result = guarantee(learner, anes96(), n=10**5, delta=0.01, method="feldman_vondrak")
+    assert (result.gamma, result.loss_range) == pytest.approx((4e-4, 2))
+    assert float(result) == pytest.approx(16 * np.sqrt((4e-4 + 1e-5) * np.log(800)))
+    assert not result.vacuous
+
+
+def test_descent_on_the_hinge_gets_the_non_smooth_gamma():
+    learner = GradientDescent(loss="hinge", step=0.5, steps=4, radius=1)
+    result = guarantee(learner, anes96(), n=100)
+    assert result.gamma == pytest.approx(2.04)
+    assert result.vacuous
