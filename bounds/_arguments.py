@@ -45,6 +45,13 @@ def at_least(name: str, value: ArrayLike, low: float) -> Array:
     return values
 
 
+def whole(name: str, value: ArrayLike, low: int) -> Array:
+    values = at_least(name, value, low)
+    require(name, values, values == np.floor(values), "a whole number")
+    require(name, values, values <= LARGEST_COUNT, "at most 2**53")
+    return values
+
+
 def positive(name: str, value: ArrayLike) -> Array:
     values = finite(name, value)
     require(name, values, values > 0, "positive")

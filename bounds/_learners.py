@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bounds._arguments import Real, at_least, positive, require, result, together
+from bounds._arguments import Real, at_least, positive, require, result, together, whole
 
 
 def erm_stability(
@@ -62,11 +62,10 @@ def gd_stability(
     n, step, steps, lipschitz, beta = together(
         n=at_least("n", n, 1),
         step=positive("step", step),
-        steps=at_least("steps", steps, 0),
+        steps=whole("steps", steps, 0),
         lipschitz=positive("lipschitz", lipschitz),
         smoothness=at_least("smoothness", 0.0 if smoothness is None else smoothness, 0),
     )
-    require("steps", steps, steps == np.floor(steps), "a whole number")
     rule = "at most 2/smoothness for the smooth formula (smoothness=None allows any step)"
     require("step", step, step * beta <= 2, rule)
     drift = np.sqrt(steps) if smoothness is None else 0.0

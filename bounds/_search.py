@@ -1,10 +1,12 @@
-"""Searches over the integers, many at once."""
+"""Searches in one variable, many at once."""
 
 from collections.abc import Callable
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from bounds._arguments import Array
 
 Integers: TypeAlias = NDArray[np.int64]
 
@@ -47,3 +49,17 @@ def zoom_to_minimum(
         if len(grid) == high - low + 1:
             return best
         low, high = int(grid[max(index - 1, 0)]), int(grid[min(index + 1, len(grid) - 1)])
+
+
+def minimise_on(values: Callable[[Array], Array], low: Array, high: Array) -> tuple[Array, Array]:
+    """Return the minimisers and minima of functions that fall and then rise, to 1e-8 of the range.
+
+    `values` gets the points to try along a new first axis.
+    """
+    steps = np.linspace(0, 1, 17).reshape(-1, *[1] * np.ndim(low))
+    for _ in range(9):
+        grid = low + (high - low) * steps
+        tried = values(grid)
+        best = np.argmin(tried, axis=0)[None]
+        low, high = (np.take_along_axis(grid, (best + s).clip(0, 16), 0)[0] for s in (-1, 1))
+    return np.take_along_axis(grid, best, 0)[0], tried.min(axis=0)

@@ -3,6 +3,27 @@
 Nothing here imports `bounds`, so a measurement cannot lean on the theory that it tests.
 """
 
+from estimators._composition.encrypermute import Encrypermute
+from estimators._composition.points import random_points
+from estimators._composition.schemes import Composition, Outputs, TwoAlgorithmComposition
+from estimators._games.attack import AttackResult, attack_until_won, fingerprinting_attack
+from estimators._games.boosting import BoostingAnalyst
+from estimators._games.fingerprinting import FingerprintingAnalyst, fingerprinting_law
+from estimators._games.game import Analyst, GameResult, Mechanism, Query, play
+from estimators._games.masks import Masked, PseudorandomMasked
+from estimators._games.mechanisms import (
+    DomainAverage,
+    GaussianNoise,
+    Hybrid,
+    Ladder,
+    RecordsLeaderboard,
+    RoundedMean,
+    SampleMean,
+    SampleSplitting,
+    Thresholdout,
+)
+from estimators._games.selection import FeatureSelectionAnalyst, reusable_holdout
+from estimators._games.uniform import UniformPopulation
 from estimators._gaps import sample_gaps
 from estimators._laws import Enclosure, ExactLaw
 from estimators._learners.descent import GradientDescent
@@ -21,19 +42,49 @@ from estimators._witnesses import AlignedMemorizer, Memorizer, RareFeature
 
 __all__ = [
     "AlignedMemorizer",
+    "Analyst",
+    "AttackResult",
+    "BoostingAnalyst",
+    "Composition",
     "Constants",
+    "DomainAverage",
     "Enclosure",
+    "Encrypermute",
     "ExactLaw",
+    "FeatureSelectionAnalyst",
+    "FingerprintingAnalyst",
+    "GameResult",
+    "GaussianNoise",
     "GradientDescent",
+    "Hybrid",
+    "Ladder",
+    "Masked",
+    "Mechanism",
     "Memorizer",
+    "Outputs",
     "Population",
+    "PseudorandomMasked",
+    "Query",
     "RareFeature",
+    "RecordsLeaderboard",
     "RegularizedERM",
+    "RoundedMean",
+    "SampleMean",
+    "SampleSplitting",
+    "Thresholdout",
     "TrialError",
+    "TwoAlgorithmComposition",
+    "UniformPopulation",
     "anes96",
+    "attack_until_won",
     "easy_population",
+    "fingerprinting_attack",
+    "fingerprinting_law",
     "hard_population",
+    "play",
     "randhie",
+    "random_points",
+    "reusable_holdout",
     "sample_gaps",
     "synthetic_population",
 ]

@@ -1,6 +1,7 @@
 """Discrete laws in integer arithmetic, and rigorous enclosures of their statistics."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -113,3 +114,12 @@ class ExactLaw:
     ) -> Enclosure:
         known, omitted = Fraction(int(terms @ self.weights), unit * self.total), self.omitted
         return Enclosure(known + omitted * low, known + omitted * high)
+
+
+def law_of(atoms: Sequence[tuple[Fraction, Fraction]], low: float, high: float) -> ExactLaw:
+    """Return the law with these (value, probability) pairs, supported in [low, high]."""
+    columns = []
+    for fractions in zip(*atoms, strict=True):
+        common = math.lcm(*(fraction.denominator for fraction in fractions))
+        columns.append((np.array([int(f * common) for f in fractions], dtype=object), common))
+    return ExactLaw(*columns[0], *columns[1], (Fraction(low), Fraction(high)))

@@ -1,0 +1,1 @@
+"""What theory says about adaptive queries: widths, plans, attacks and composition."""

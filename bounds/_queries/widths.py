@@ -1,0 +1,198 @@
+"""Widths w with P(some answer to k queries in [0, 1] is off by more than w) <= delta.
+
+Each width belongs to one mechanism. A width of 1/2 is vacuous: answering 1/2 achieves it.
+docs/derivations.md has the proofs.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from bounds._arguments import (
+    LARGEST_COUNT,
+    Array,
+    Real,
+    at_least,
+    probability,
+    require,
+    result,
+    together,
+    whole,
+)
+from bounds._search import Integers, first_true, minimise_on, zoom_to_minimum
+
+_MOST_RECORDS = 10**5
+
+
+def checked(n: ArrayLike, k: ArrayLike, delta: ArrayLike, **more: Array) -> tuple[Array, ...]:
+    return together(
+        n=at_least("n", n, 1), k=at_least("k", k, 1), delta=probability("delta", delta), **more
+    )
+
+
+def nonadaptive_width(*, n: ArrayLike, k: ArrayLike, delta: ArrayLike) -> Real:
+    """Return the width of the sample mean, for k queries that were all fixed in advance.
+
+        w = sqrt(ln(2 k / delta) / (2 n))
+
+    Hoeffding's inequality and a union bound. It is false for adaptive queries.
+
+    >>> round(nonadaptive_width(n=1000, k=1, delta=0.05), 6)
+    0.042947
+    """
+    return result(_union_width(*checked(n, k, delta), log_transcripts=0.0))
+
+
+def splitting_width(*, n: ArrayLike, k: ArrayLike, delta: ArrayLike) -> Real:
+    """Return the width of sample splitting, which gives each query floor(n / k) fresh points.
+
+        w = sqrt(ln(2 k / delta) / (2 floor(n / k)))
+
+    With more queries than points this is the value for one point each, which is vacuous.
+
+    >>> round(splitting_width(n=1e6, k=1e4, delta=0.05), 6)
+    0.253961
+    """
+    n, k, delta = checked(n, k, delta)
+    return result(_union_width(np.maximum(n // k, 1.0), k, delta, log_transcripts=0.0))
+
+
+def rounded_mean_width(*, n: ArrayLike, k: ArrayLike, delta: ArrayLike) -> Real:
+    """Return the width of sample means rounded to multiples of 1 / m, at the best whole m.
+
+        w = min over m of sqrt(((k - 1) ln(m + 1) + ln(2 k / delta)) / (2 n)) + 1 / (2 m)
+
+    Derived; it is the k / eps**2 rate of Nissim et al. (2018). `query_plan` gives m.
+
+    >>> round(rounded_mean_width(n=1e6, k=1e4, delta=0.05), 6)
+    0.147615
+    """
+    return result(best_rounding(*checked(n, k, delta))[1])
+
+
+def records_width(
+    *, n: ArrayLike, k: ArrayLike, delta: ArrayLike, records: ArrayLike, m: ArrayLike | None = None
+) -> Real:
+    """Return the width of a leaderboard that reveals only new records, at most `records` of them.
+
+        w = sqrt((ln T + ln(2 k / delta)) / (2 n)) + 1 / (2 m)
+
+    Scores are rounded to multiples of 1 / m (None: the best m), and T is the sum over
+    j <= records of C(k, j) (m + 1)**j. It covers the revealed scores only. Derived.
+
+    >>> round(records_width(n=1e4, k=1e3, delta=0.05, records=10, m=100), 7)
+    0.0793895
+    """
+    return result(best_records(n, k, delta, records, m)[1])
+
+
+def gaussian_transfer_width(*, n: ArrayLike, k: ArrayLike, delta: ArrayLike) -> Real:
+    """Return the width of the sample mean plus Gaussian noise, at the best standard deviation.
+
+        w = min over sigma, d of
+            sqrt(2) sigma erfcinv(d / k) + exp(rho + 2 sqrt(rho ln(1 / d))) - 1 + 6 d / delta
+
+    with rho = k / (2 n**2 sigma**2). From the transfer theorem of Jung et al. (ITCS 2020); it is
+    the sqrt(k) / eps**2 rate of Nissim et al. (2018). `query_plan` gives sigma.
+
+    >>> round(gaussian_transfer_width(n=1e6, k=1e4, delta=0.05), 6)
+    0.10904
+    """
+    return result(best_transfer_noise(*checked(n, k, delta))[1])
+
+
+def gaussian_information_width(*, n: ArrayLike, k: ArrayLike, delta: ArrayLike) -> Real:
+    """Return the width of the sample mean plus Gaussian noise, at the best standard deviation.
+
+        w = min over sigma, 0 < l < 1 of
+            sqrt((k / (n sigma**2) - ln(1 - l)) / (2 n delta l)) + sigma sqrt(2 ln(4 k / delta))
+
+    After Rogers et al. (AISTATS 2020), with derived constants. `query_plan` gives sigma.
+
+    >>> round(gaussian_information_width(n=1e6, k=1e4, delta=0.05), 6)
+    0.081958
+    """
+    return result(best_information_noise(*checked(n, k, delta))[1])
+
+
+def _union_width(n: Array, k: Array, delta: Array, log_transcripts: Array | float) -> Array:
+    return np.asarray(np.sqrt((log_transcripts + math.log(2) + np.log(k) - np.log(delta)) / 2 / n))
+
+
+def best_rounding(n: Array, k: Array, delta: Array) -> tuple[Integers, Array]:
+    """Return the best m for rounded means, and its width."""
+
+    def union(m: Integers) -> Array:
+        return _union_width(n, k, delta, (k - 1) * np.log1p(m))
+
+    def rising(m: Integers) -> ArrayLike:  # the sign of the derivative, which changes once
+        return (k - 1) / n * m * (m / (m + 1)) >= 2 * union(m)
+
+    above = first_true(rising, np.zeros(n.shape), LARGEST_COUNT)
+    below = np.maximum(above - 1, 1)
+    first, second = (union(m) + 0.5 / m for m in (below, above))
+    return np.where(first <= second, below, above), np.minimum(first, second)
+
+
+def best_records(
+    n: ArrayLike, k: ArrayLike, delta: ArrayLike, records: ArrayLike, m: ArrayLike | None
+) -> tuple[Integers, Array]:
+    """Return m, or the best one if it is None, and the width of the records-only leaderboard."""
+    from scipy.special import logsumexp
+
+    def one(size: Array, k: Array, delta: Array, records: float, m: float) -> tuple[int, float]:
+        j = np.arange(min(records, math.floor(k)) + 1)
+        log_choose = np.append(0.0, np.cumsum(np.log((k - j[1:] + 1) / j[1:])))
+
+        def width(m: Integers) -> Array:
+            log_transcripts = logsumexp(log_choose + j * np.log1p(m)[..., None], axis=-1)
+            return np.asarray(_union_width(size, k, delta, log_transcripts) + 0.5 / m)
+
+        best = int(m) or zoom_to_minimum(width, 1, LARGEST_COUNT, 32)
+        return best, float(width(np.asarray(best)))
+
+    most = whole("records", records, 1)
+    require("records", most, most <= _MOST_RECORDS, f"at most {_MOST_RECORDS:,}")
+    grid = np.zeros(()) if m is None else whole("m", m, 1)
+    return np.vectorize(one, [np.int64, float])(*checked(n, k, delta, records=most, m=grid))  # type: ignore[no-any-return]
+
+
+def best_transfer_noise(n: Array, k: Array, delta: Array) -> tuple[Array, Array]:
+    """Return the best sigma for the transfer theorem, and its width."""
+    from scipy.special import ndtri_exp
+
+    scale, log_delta = np.sqrt(k / 2) / n, np.log(delta)
+
+    def solve(log_d: Array) -> tuple[Array, Array]:
+        # With x = sqrt(rho) the width is cost / x + exp(x**2 + 2 s x) - 1 + 6 d / delta.
+        cost, s = -ndtri_exp(log_d - np.log(k) - math.log(2)) * scale, np.sqrt(-log_d)
+        x = np.minimum(np.sqrt(cost / (2 * s)), 1 + np.sqrt(np.log1p(cost)))  # above the optimum
+        for _ in range(
+            10
+        ):  # Newton's method on the derivative's logarithm, which is convex in ln x
+            excess = np.log(2 * (x + s) * x * (x / cost)) + x * (x + 2 * s)
+            x = x * np.exp(-excess / (2 + x / (x + s) + 2 * x * (x + s)))
+        return scale / x, cost / x + np.expm1(x * (x + 2 * s)) + 6 * np.exp(log_d - log_delta)
+
+    highest = np.minimum(log_delta + 200, -1e-3)
+    log_d, width = minimise_on(lambda log_d: solve(log_d)[1], log_delta - 60, highest)
+    return solve(log_d)[0], width
+
+
+def best_information_noise(n: Array, k: Array, delta: Array) -> tuple[Array, Array]:
+    """Return the best sigma for the mutual-information bound, and its width."""
+    spread = np.sqrt(2 * (math.log(4) + np.log(k) - np.log(delta)))
+
+    # y = -ln(1 - l) is best when k / (n sigma**2) = exp(y) - 1 - y, which leaves one variable.
+    def sigma(y: Array) -> Array:
+        series = y**2 / 2 * (1 + y / 3 * (1 + y / 4 * (1 + y / 5)))
+        return np.asarray(np.sqrt(k / n) / np.sqrt(np.where(y < 1e-3, series, np.expm1(y) - y)))
+
+    def width(log_y: Array) -> Array:
+        y = np.exp(log_y)
+        return np.asarray(np.exp(y / 2) / np.sqrt(2 * n) / np.sqrt(delta) + spread * sigma(y))
+
+    guess = np.minimum((np.log(k) + np.log(delta)) / 4, 0.0)  # ln y is near this when y is small
+    log_y, least = minimise_on(width, guess - 10, np.minimum(guess + 10, 6.0))
+    return sigma(np.exp(log_y)), least

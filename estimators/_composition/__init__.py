@@ -1,0 +1,1 @@
+"""Algorithms that each generalize, and that together give away the whole sample."""

@@ -1,0 +1,175 @@
+"""The compositions of Theorems 1.4 and 1.5, each with a decoder that sees only their outputs."""
+
+import functools
+import hashlib
+import itertools
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from estimators._arguments import between, whole
+from estimators._composition.encrypermute import Ciphertext, Encrypermute, hidden_points
+from estimators._composition.points import (
+    MOST_POINTS,
+    checked_points,
+    join,
+    order_rank,
+    point_bits,
+    random_below,
+    split,
+)
+from estimators._types import Seed
+
+_KEY_POINTS = 35  # the least k with k! >= 2**128
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """All that a composition publishes: the first points in the clear, and one number a piece."""
+
+    prefix: tuple[int, ...]
+    ciphertexts: tuple[int, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Scheme(ABC):
+    n: int
+    alpha: float = 0.5
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "n", whole("n", self.n, 1, MOST_POINTS))
+        between("alpha", self.alpha, 0.1, 0.9)
+        if not self._works(self.n):
+            raise ValueError(self._too_small())
+
+    @property
+    def prefix_length(self) -> int:
+        """ceil(n**alpha)"""
+        return _prefix_length(self.n, self._exponent)
+
+    @property
+    def bits(self) -> int:
+        """The length of a point, ceil(5 log2 n)."""
+        return point_bits(self.n)
+
+    def publish(self, points: Sequence[int], rng: Seed = None) -> Outputs:
+        """Run every algorithm of the composition on the sample."""
+        exact = checked_points(points, self.n, self.bits)
+        prefix = tuple(exact[: self.prefix_length])
+        return Outputs(prefix, tuple(self._encrypt(exact, np.random.default_rng(rng))))
+
+    def decode(self, outputs: Outputs) -> list[int]:
+        """Return the whole sample, in order. It is right whenever the points were distinct."""
+        prefix = checked_points(outputs.prefix, self.prefix_length, self.bits)
+        return self._decrypt(prefix, outputs.ciphertexts)
+
+    @property
+    def _exponent(self) -> Fraction:
+        return Fraction(self.alpha).limit_denominator(1000)
+
+    def _too_small(self) -> str:
+        # Each length of the prefix has its best chance at the first n that gives it.
+        sizes = filter(self._works, (_first_size(m, self._exponent) for m in itertools.count(2)))
+        smallest = next(sizes)
+        message = (
+            f"n = {self.n:,} gives too short a prefix at alpha = {self.alpha:g}; "
+            f"the smallest n that works is {smallest:,}"
+        )
+        if smallest < self.n:  # a few larger sizes fail again, until the prefix next grows
+            message += f", and the next above yours is {next(s for s in sizes if s > self.n):,}"
+        return message
+
+    @abstractmethod
+    def _works(self, n: int) -> bool: ...
+
+    @abstractmethod
+    def _encrypt(self, points: list[int], rng: np.random.Generator) -> list[int]: ...
+
+    @abstractmethod
+    def _decrypt(self, prefix: list[int], ciphertexts: Sequence[int]) -> list[int]: ...
+
+
+class Composition(_Scheme):
+    """Publish the first ceil(n**alpha) points, and copies of Encrypermute with k <- k + t.
+
+    Each copy's pad is the order of points that the earlier outputs have given away (Theorem 3.1).
+
+    >>> from estimators import random_points
+    >>> scheme, points = Composition(n=4096), random_points(4096, rng=0)
+    >>> len(scheme.copies), scheme.decode(scheme.publish(points)) == points
+    (131, True)
+    """
+
+    @functools.cached_property
+    def copies(self) -> tuple[Encrypermute, ...]:
+        copies = [Encrypermute(n=self.n, k=self.prefix_length)]
+        while (k := copies[-1].k + copies[-1].t) < self.n:
+            copies.append(Encrypermute(n=self.n, k=k))
+        return tuple(copies)
+
+    def _works(self, n: int) -> bool:
+        return n > 1 and hidden_points(n, _prefix_length(n, self._exponent)) >= 1
+
+    def _encrypt(self, points: list[int], rng: np.random.Generator) -> list[int]:
+        return [copy._publish(points, rng) for copy in self.copies]
+
+    def _decrypt(self, prefix: list[int], ciphertexts: Sequence[int]) -> list[int]:
+        if len(ciphertexts) != len(self.copies):
+            raise ValueError(
+                f"there must be {len(self.copies)} ciphertexts, got {len(ciphertexts)}"
+            )
+        for copy, output in zip(self.copies, ciphertexts, strict=True):
+            prefix += copy.decode(prefix, output)
+        return prefix
+
+
+class TwoAlgorithmComposition(_Scheme):
+    """Publish the first ceil(n**alpha) points, and the rest encrypted under the rank of their order.
+
+    The conference paper omits its construction for Theorem 1.5, and this one is a reconstruction.
+    The cipher's stream is SHAKE-128 of the rank, which needs a prefix of 35 points for 128 bits.
+    The decryption can be checked; that the ciphertext alone hides the points is assumed.
+    """
+
+    def _works(self, n: int) -> bool:
+        return _KEY_POINTS <= _prefix_length(n, self._exponent) < n
+
+    def _encrypt(self, points: list[int], rng: np.random.Generator) -> list[int]:
+        prefix, rest = points[: self.prefix_length], points[self.prefix_length :]
+        if len(set(points)) < self.n:
+            return [Ciphertext(random_below(1 << len(rest) * self.bits, rng))]
+        return [Ciphertext(join(rest, self.bits) ^ self._stream(prefix))]
+
+    def _decrypt(self, prefix: list[int], ciphertexts: Sequence[int]) -> list[int]:
+        if len(ciphertexts) != 1:
+            raise ValueError(f"there must be 1 ciphertext, got {len(ciphertexts)}")
+        return prefix + split(
+            ciphertexts[0] ^ self._stream(prefix), self.n - len(prefix), self.bits
+        )
+
+    def _stream(self, prefix: list[int]) -> int:
+        length = (self.n - len(prefix)) * self.bits
+        stream = hashlib.shake_128(hex(order_rank(prefix)).encode()).digest(math.ceil(length / 8))
+        return int.from_bytes(stream) & (1 << length) - 1
+
+
+def _prefix_length(n: int, alpha: Fraction) -> int:
+    return _root(n**alpha.numerator - 1, alpha.denominator) + 1
+
+
+def _first_size(m: int, alpha: Fraction) -> int:
+    """Return the least n whose prefix has at least m points."""
+    return _root((m - 1) ** alpha.denominator, alpha.numerator) + 1
+
+
+def _root(number: int, degree: int) -> int:
+    """Return the integer part of a root, exactly."""
+    root = 0
+    for bit in reversed(range(number.bit_length() // degree + 1)):
+        if (root | 1 << bit) ** degree <= number:
+            root |= 1 << bit
+    return root

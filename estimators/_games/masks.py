@@ -1,0 +1,108 @@
+"""Masks (Algorithm 3), which turn an attack on natural mechanisms into an attack on all of them.
+
+A point is a pair (i, y). The population is uniform on the pairs (i, m_i), for secret m_i. In round
+j the query is y_j xor m_ij xor q(i): that is q(i) on the population, and a coin flip to anyone who
+lacks m_i. The last query is not answered, so it needs no mask.
+"""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from estimators._games.game import Analyst, Queries, Query
+from estimators._games.uniform import UniformPopulation
+
+Bits = NDArray[np.bool_]
+
+_SEED_BYTES = 16
+_BLOCK_BYTES = 64  # of each seed's stream at a time, so that memory does not grow with k
+_PROBES = 256  # random seeds, over which a mechanism averages in place of all 2**128
+
+
+@dataclass(frozen=True)
+class _MaskedPopulation:
+    inner: UniformPopulation
+    # Gives a round's bit of every secret mask, and the share of 1s in that bit over the domain.
+    mask_bits: Callable[[int], tuple[Bits, float]]
+
+    def draw(self, n: int, rng: np.random.Generator) -> NDArray[np.int64]:
+        return self.inner.draw(n, rng)
+
+    def mean(self, query: ArrayLike) -> float:
+        return self.inner.mean(query)
+
+    def show(self, query: ArrayLike, sample: NDArray[np.int64], round: int | None) -> Query:
+        if round is None:
+            return self.inner.show(query, sample, round)
+        plain = np.asarray(query, dtype=bool)
+        if not np.array_equal(plain, query):
+            raise ValueError("masks need queries with the values 0 and 1")
+        masks, ones = self.mask_bits(round)
+        padded = plain ^ masks  # the query on the cells (i, y_j = 0); it is flipped where y_j = 1
+        table = np.concatenate([padded, ~padded]).astype(np.float64)
+        cells = sample + self.inner.size * masks[sample]
+        share = np.count_nonzero(padded) / self.inner.size
+        return Query(table[cells], round, float(0.5 + (share - 0.5) * (1 - 2 * ones)), table, cells)
+
+
+@dataclass(frozen=True)
+class Masked:
+    """Run `analyst`, whose answered queries are 0/1 on a `UniformPopulation`, under random masks.
+
+    Each mask bit is drawn in the round that uses it, which has the same law as drawing all of them
+    first. This is the reduction of Theorem 1.2.
+    """
+
+    analyst: Analyst
+
+    def population(self, n: int, rng: np.random.Generator) -> _MaskedPopulation:
+        inner = self.analyst.population(n, rng)
+        if not isinstance(inner, UniformPopulation):
+            raise ValueError(f"masks need an analyst on a UniformPopulation, got {self.analyst}")
+        return _MaskedPopulation(inner, self._masks(inner.size, rng))
+
+    def queries(self, population: _MaskedPopulation, rng: np.random.Generator) -> Queries:
+        return self.analyst.queries(population.inner, rng)
+
+    def _masks(self, size: int, rng: np.random.Generator) -> Callable[[int], tuple[Bits, float]]:
+        return lambda _: (rng.integers(2, size=size, dtype=bool), 0.5)
+
+
+def shake(seed: bytes, length: int) -> bytes:
+    return hashlib.shake_128(seed).digest(length)
+
+
+@dataclass(frozen=True)
+class PseudorandomMasked(Masked):
+    """Like `Masked`, but y is a 128-bit seed that `generator(seed, length)` stretches to the masks.
+
+    So points are short whatever k is. The conference paper omits its construction for Theorem 1.3,
+    and this one is a reconstruction. That SHAKE-128 is pseudorandom is assumed. No efficient
+    mechanism can average over every seed, so `domain_mean` averages over 256 random ones.
+    """
+
+    generator: Callable[[bytes, int], bytes] = shake
+
+    def _masks(self, size: int, rng: np.random.Generator) -> Callable[[int], tuple[Bits, float]]:
+        return _Streams(rng.bytes(_SEED_BYTES * (size + _PROBES)), self.generator).bits
+
+
+class _Streams:
+    """The generator's output for each seed, in counter mode, read one bit position at a time."""
+
+    def __init__(self, seeds: bytes, generator: Callable[[bytes, int], bytes]) -> None:
+        self.seeds = [seeds[i : i + _SEED_BYTES] for i in range(0, len(seeds), _SEED_BYTES)]
+        self.generator, self.block = generator, -1
+
+    def bits(self, round: int) -> tuple[Bits, float]:
+        block, position = divmod(round, 8 * _BLOCK_BYTES)
+        if block != self.block:
+            counter = block.to_bytes(8)
+            stream = b"".join(self.generator(seed + counter, _BLOCK_BYTES) for seed in self.seeds)
+            self.bytes = np.frombuffer(stream, np.uint8).reshape(-1, _BLOCK_BYTES).T.copy()
+            self.block = block
+        bits = (self.bytes[position // 8] >> position % 8 & 1).astype(bool)
+        return bits[:-_PROBES], float(bits[-_PROBES:].mean())
