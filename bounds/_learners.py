@@ -26,6 +26,7 @@ def erm_stability(
         lipschitz=positive("lipschitz", lipschitz),
         solver_error=at_least("solver_error", solver_error, 0),
     )
+    require("lam", lam, lam >= 1e-300, "at least 1e-300")
     return result(2 * lipschitz * (lipschitz / lam / n + error))
 
 

@@ -78,9 +78,10 @@ def memorizer_tail_lower(*, n: ArrayLike, gamma: ArrayLike, delta: ArrayLike) ->
     0.00829918
     """
     n, gamma, delta = _lattice_problem(n, gamma, delta)
+    margin = _LOG_MARGIN * np.minimum(1.0, -np.log(delta))
 
     def rare_enough(j: Integers) -> Any:
-        return log_tail(n, np.minimum(j + 1, n)) <= np.log(delta) + _LOG_MARGIN
+        return log_tail(n, np.minimum(j + 1, n)) <= np.log(delta) + margin
 
     j = first_true(rare_enough, -1, n)
     sampling = (1 - gamma) * (j - n / 2) / n

@@ -7,9 +7,9 @@ import numpy as np
 from joblib import Parallel, delayed
 from threadpoolctl import ThreadpoolController
 
-from estimators._arguments import whole
+from estimators._arguments import generator_of, whole
 from estimators._counts import draw_counts
-from estimators._population import Population
+from estimators._population import Population, checked_population
 from estimators._types import LARGEST_SAMPLE, MOST_TRIALS, Array, Seed, TrialError
 
 _BATCH_CELLS = 2**16  # trials times rows: keeps a batch's few work arrays near the cache
@@ -47,10 +47,11 @@ def sample_gaps(
     n = whole("n", n, 1, LARGEST_SAMPLE)
     trials = whole("trials", trials, 1, MOST_TRIALS)
     threads = -1 if jobs is None else whole("jobs", jobs, 1, 1024)
-    if not isinstance(population, Population):
-        raise ValueError(f"population must be a Population, got a {type(population).__name__}")
+    if not hasattr(learner, "losses"):
+        raise ValueError(f"learner must be a RegularizedERM or a GradientDescent, got {learner!r}")
+    checked_population(population)
     size = max(1, _BATCH_CELLS // population.rows)
-    entropy = np.random.default_rng(rng).integers(2**63, size=2).tolist()
+    entropy = generator_of(rng).integers(2**63, size=2).tolist()
 
     def batch(first: int) -> Array:
         generator = np.random.default_rng([*entropy, first])

@@ -16,12 +16,17 @@ BigIntegers: TypeAlias = NDArray[Any]  # of Python ints, which do not overflow
 
 
 class Enclosure(NamedTuple):
-    """Two rationals with the true value between them."""
+    """Two rationals with the true value between them. `float` refuses ends that differ much."""
 
     low: Fraction
     high: Fraction
 
     def __float__(self) -> float:
+        if not math.isclose(self.low, self.high, rel_tol=1e-12, abs_tol=1e-30):
+            raise ValueError(
+                f"the value is only known to be from {float(self.low):.6g} to "
+                f"{float(self.high):.6g}; use .low and .high"
+            )
         return float((self.low + self.high) / 2)
 
 
@@ -31,7 +36,7 @@ class ExactLaw:
 
     The rest of the mass is `omitted`: it lies somewhere in `support`, and every statistic allows
     for its worst placement. A window on a binomial and weights rounded down both show up there.
-    `known_mean` is the mean, if a closed form gives it.
+    `known_mean` is the mean, if a closed form gives it; the atoms must bear it out.
     """
 
     values: BigIntegers
@@ -48,9 +53,12 @@ class ExactLaw:
 
     def mean(self) -> Enclosure:
         """Enclose E[X]."""
-        if self.known_mean is not None:
-            return Enclosure(self.known_mean, self.known_mean)
-        return self._expectation(self.values, self.unit, *self.support)
+        summed = self._expectation(self.values, self.unit, *self.support)
+        if self.known_mean is None:
+            return summed
+        if not summed.low <= self.known_mean <= summed.high:
+            raise ArithmeticError(f"the atoms contradict the mean {float(self.known_mean)}")
+        return Enclosure(self.known_mean, self.known_mean)
 
     def abs_mean(self) -> Enclosure:
         """Enclose E|X|."""

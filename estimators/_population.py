@@ -34,7 +34,8 @@ class Population:
         """
         features = _numbers("X", X)
         if features.ndim != 2 or not features.size:
-            raise ValueError(f"X must be a non-empty table, got shape {features.shape}")
+            hint = "; for one feature, use X.reshape(-1, 1)" * (features.ndim == 1)
+            raise ValueError(f"X must be a non-empty table, got shape {features.shape}{hint}")
         targets = _targets(y)
         mass = np.ones(len(features)) if weights is None else _numbers("weights", weights)
         for name, column in (("y", targets), ("weights", mass)):
@@ -75,6 +76,13 @@ class Population:
         return f"Population(rows={self.rows}, features={self.X.shape[1]}, key={self.key[:16]!r})"
 
 
+def checked_population(population: object) -> Population:
+    if not isinstance(population, Population):
+        got = "a function; call it" if callable(population) else f"a {type(population).__name__}"
+        raise ValueError(f"population must come from Population.from_arrays or a table, got {got}")
+    return population
+
+
 def _numbers(name: str, values: ArrayLike) -> Array:
     try:
         array = np.asarray(values)
@@ -82,7 +90,10 @@ def _numbers(name: str, values: ArrayLike) -> Array:
             raise TypeError("got complex ones")
         array = array.astype(np.float64) + 0.0  # the sum turns -0.0 into 0.0
     except (TypeError, ValueError) as error:
-        raise ValueError(f"{name} must hold real numbers: {error}") from None
+        kind = type(values).__name__
+        raise ValueError(
+            f"{name} must be a dense array of real numbers; in this {kind}: {error}"
+        ) from None
     _refuse(name, array, ~np.isfinite(array), "must be finite")
     return np.asarray(array)
 

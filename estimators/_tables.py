@@ -5,7 +5,7 @@ import functools
 import numpy as np
 from numpy.typing import ArrayLike
 
-from estimators._arguments import between, whole
+from estimators._arguments import between, generator_of, whole
 from estimators._population import Population
 from estimators._types import Seed
 
@@ -46,7 +46,7 @@ def synthetic_population(*, rows: int, features: int, noise: float, rng: Seed) -
     rows = whole("rows", rows, 2, _MOST_CELLS)
     features = whole("features", features, 1, _MOST_CELLS // rows)
     noise = between("noise", noise, 0, 0.5)
-    generator = np.random.default_rng(rng)
+    generator = generator_of(rng)
     X = generator.standard_normal((rows, features))
     X /= np.linalg.norm(X, axis=1, keepdims=True)
     side = X @ generator.standard_normal(features) > 0

@@ -5,19 +5,20 @@ docs/derivations.md proves their stability and their laws. A gamma above 1 count
 
 import math
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal, localcontext
 from fractions import Fraction
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from estimators._arguments import between, whole
+from estimators._arguments import between, generator_of, whole
 from estimators._binomial import upper_tail, window
 from estimators._laws import ExactLaw
 from estimators._types import MOST_TRIALS, Array, Seed
 
 _LARGEST_N = 10**10  # a law has about 15 sqrt(n) atoms
+_PRECISION = 10**30
 _SUPPORT = (Fraction(-1), Fraction(1))
 
 
@@ -45,7 +46,7 @@ class SignWitness(Witness):
     def sample_gaps(self, *, trials: float, rng: Seed = None) -> Array:
         """Draw gaps by averaging `loss`, without the closed form that `law` uses."""
         trials = whole("trials", trials, 1, MOST_TRIALS)
-        plus = np.random.default_rng(rng).binomial(self.n, 0.5, size=trials)
+        plus = generator_of(rng).binomial(self.n, 0.5, size=trials)
         total = 2 * plus - self.n
         gaps = np.zeros(trials)
         for sign, share in ((1, plus / self.n), (-1, (self.n - plus) / self.n)):
@@ -122,26 +123,31 @@ class RareFeature(Witness):
         top, bottom = self.gamma.as_integer_ratio()
         values = np.minimum(top * excess, np.array(bottom, dtype=object))
         values *= 2 * (self.threshold + excess) - self.n
-        alone = self._exactly_one()
-        return ExactLaw(
-            values,
-            2 * self.n * bottom,
-            weights * alone.numerator,
-            total * alone.denominator,
-            _SUPPORT,
+        weights *= self._exactly_one()[0]
+        return ExactLaw(values, 2 * self.n * bottom, weights, total * _PRECISION, _SUPPORT)
+
+    def minorant_law(self) -> ExactLaw:
+        """Return the nearly complete law of the gap where `law` knows it, and of -1 elsewhere."""
+        law = self.law()
+        rest = (_PRECISION - self._exactly_one()[1]) * (law.total // _PRECISION)
+        values, weights = (np.array([x], dtype=object) for x in (-law.unit, rest))
+        return replace(
+            law, values=np.append(values, law.values), weights=np.append(weights, law.weights)
         )
 
-    def _exactly_one(self) -> Fraction:
-        """Bound D q (1 - q)**(D - 1) from below, for q = P(c_j > h).
+    def _exactly_one(self) -> tuple[int, int]:
+        """Enclose D q (1 - q)**(D - 1), for q = P(c_j > h), in units of 1 / _PRECISION.
 
-        It rises with q, from 1/e at 0, so a lower bound on q will do.
+        It rises with q, from 1/e at 0, so an enclosure of q will do.
         """
         counts, weights, total = window(self.n)
-        above = weights[counts > self.threshold].sum()
-        with localcontext(prec=120):
-            if above:
+
+        def chance(above: int) -> int:
+            with localcontext(prec=120):
+                if not above:
+                    return int(Decimal(-1).exp() * _PRECISION)
                 q, features = Decimal(above) / total, total // above
-                chance = features * q * (1 - q) ** (features - 1)
-            else:
-                chance = Decimal(-1).exp()
-            return Fraction(int(chance * 10**30) - 1, 10**30)
+                return int(features * q * (1 - q) ** (features - 1) * _PRECISION)
+
+        least = weights[counts > self.threshold].sum()
+        return chance(least) - 1, chance(least + total - weights.sum()) + 2

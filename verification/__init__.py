@@ -3,6 +3,7 @@
 from verification._guarantee import Guarantee, guarantee
 from verification._harness.instances import RunError
 from verification._plots import (
+    plot_barrier,
     plot_best_bound,
     plot_gap_against_n,
     plot_second_moment_against_n,
@@ -18,6 +19,7 @@ __all__ = [
     "Results",
     "RunError",
     "guarantee",
+    "plot_barrier",
     "plot_best_bound",
     "plot_gap_against_n",
     "plot_second_moment_against_n",

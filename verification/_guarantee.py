@@ -24,11 +24,7 @@ class Guarantee:
     n: float
     delta: float
     two_sided: bool
-
-    @property
-    def vacuous(self) -> bool:
-        """Whether the loss's range alone says as much."""
-        return self.gap >= self.loss_range
+    vacuous: bool  # the loss's range alone says as much
 
     def __float__(self) -> float:
         return self.gap
@@ -67,7 +63,7 @@ def guarantee(
         )
         for m in (bounds.BEST_TAIL_METHODS if method == "best" else [method])
     )
-    return Guarantee(gap, name, gamma, width, n, delta, two_sided)
+    return Guarantee(gap, name, gamma, width, n, delta, two_sided, vacuous=gap >= width)
 
 
 def stability(learner: Learner, population: Population, n: float) -> float:

@@ -28,6 +28,11 @@ def plot_second_moment_against_n(
     return _plot(_stored(results, "second_moment_against_n", panel), ax)
 
 
+def plot_barrier(results: Results, *, panel: int = 0, ax: "Axes | None" = None) -> "Axes":
+    """Draw the queries that defeat Gaussian noise, beside those that are proved safe."""
+    return _plot(_stored(results, "barrier", panel), ax)
+
+
 def plot_best_bound(
     *, delta: float = 0.05, paper_only: bool = False, ax: "Axes | None" = None
 ) -> "Axes":
@@ -41,6 +46,8 @@ def plot_best_bound(
 
 
 def _stored(results: Results, name: str, panel: int) -> CurvePanel | MapPanel:
+    if not isinstance(results, Results):
+        raise ValueError(f"results must come from verify or Results.load, got {results!r}")
     panels = next((figure.panels for figure in results.figures if figure.name == name), [])
     if panel not in range(len(panels)):
         raise ValueError(f"panel is {panel!r}, and these results have {len(panels)} of {name!r}")

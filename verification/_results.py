@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self, TypeAlias
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 Kind: TypeAlias = Literal["theorem", "lower_bound", "observation", "erratum", "control"]
-Relation: TypeAlias = Literal["<=", ">=", "=="]
+Relation: TypeAlias = Literal["<=", ">=", "==", "~"]
 Verdict: TypeAlias = Literal[
     "holds", "violated", "inconclusive", "vacuous", "inapplicable", "consistent", "inconsistent"
 ]
@@ -63,7 +63,7 @@ class Check(_Record):
 
 
 class LeftOut(_Record):
-    """A check that could not have come out as `holds`, and that its evidence did not refute."""
+    """A check that the planner expected its evidence not to decide, and that it did not."""
 
     id: str
     claim: str
@@ -79,6 +79,16 @@ class ClaimRecord(_Record):
     relation: Relation
     note: str
     control_of: str | None
+    topic: str = ""
+
+
+class Topic(_Record):
+    """A part of the report. Claims, figures and tables name the one that they belong to."""
+
+    name: str
+    title: str
+    notation: str
+    paragraphs: list[str] = []
 
 
 class ColumnSummary(_Record):
@@ -99,7 +109,7 @@ class SampleRecord(_Record):
 
 class Series(_Record):
     label: str
-    role: Literal["upper", "lower", "measured"]
+    role: Literal["upper", "lower", "measured", "estimate"]
     style: Annotated[int, Field(ge=0)]  # series of one role and style look alike in every figure
     points: list[tuple[float, float]]
 
@@ -144,6 +154,15 @@ class FigureRecord(_Record):
     caption: str
     columns: Annotated[int, Field(ge=1)]
     panels: Annotated[list[Panel], Field(min_length=1)]
+    topic: str = ""
+
+
+class TableRecord(_Record):
+    title: str
+    caption: str
+    header: list[str]
+    rows: list[list[str]]
+    topic: str = ""
 
 
 class Results(_Record):
@@ -162,6 +181,8 @@ class Results(_Record):
     left_out: list[LeftOut]
     samples: list[SampleRecord]
     figures: list[FigureRecord]
+    tables: list[TableRecord] = []
+    topics: list[Topic] = []
 
     @model_validator(mode="after")
     def _names_known_claims(self) -> Self:

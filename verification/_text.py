@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 
 def number(value: float, digits: int = 3) -> str:
@@ -14,11 +14,28 @@ def number(value: float, digits: int = 3) -> str:
     return re.sub(r"e\+?(-?)0*", r"e\1", f"{value:.{digits}g}")
 
 
+def instance_name(head: str, params: Mapping[str, object]) -> str:
+    """Name an instance with no character that a shell or a glob would read.
+
+    >>> instance_name("memorizer", {"n": 10_000, "gamma": 0.12345, "radius": None})
+    'memorizer,n=1e4,gamma=0.12345'
+    """
+
+    def shown(value: object) -> str:
+        short = number(value) if isinstance(value, int | float) else None
+        return short if short and float(short) == value else str(value)
+
+    return ",".join([head, *(f"{k}={shown(v)}" for k, v in params.items() if v is not None)])
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def nearest(name: str, valid: Iterable[str]) -> str:
     """Return a hint, to end an error message with, that gives the valid name nearest to `name`."""
-    matches = difflib.get_close_matches(name, list(valid), n=1, cutoff=0.4)
+    names = sorted(valid, key=lambda other: (len(other), other))
+    matches = [other for other in names if name in other] or difflib.get_close_matches(
+        name, names, 1, 0.4
+    )
     return f"; the nearest is {matches[0]}" if matches else ""

@@ -7,17 +7,24 @@ import joblib
 
 from estimators._arguments import whole
 from estimators._types import MOST_TRIALS
-from verification._harness.claims import Claim
+from verification._adaptive import suite as adaptive
+from verification._composition import suite as composition
+from verification._harness.claims import Claim, Profile
 from verification._harness.driver import Progress, run
 from verification._report.files import check_writable, write_report
 from verification._results import Results
-from verification._stability.suite import stability_claims, stability_profile
+from verification._stability import suite as stability
 
 PROFILES = ("quick", "standard", "deep")
+TOPICS = (stability.TOPIC, adaptive.TOPIC, composition.TOPIC)
 
 
 def all_claims() -> tuple[Claim, ...]:
-    return stability_claims()
+    return stability.claims() + adaptive.claims() + composition.claims()
+
+
+def built_in_profile(name: str) -> Profile:
+    return stability.profile(name) + adaptive.profile(name) + composition.profile(name)
 
 
 def verify(
@@ -47,7 +54,7 @@ def verify(
     if out is not None:
         check_writable(out)
     results = run(
-        stability_profile(profile),
+        built_in_profile(profile),
         seed=seed,
         only=[only] if isinstance(only, str) else list(only or ()),
         trials=trials,

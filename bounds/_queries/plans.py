@@ -71,7 +71,7 @@ def _width(method: str, records: ArrayLike | None, m: ArrayLike | None) -> Calla
 
 @dataclass(frozen=True)
 class QueryPlan:
-    """A mechanism with its proved width. `parameters` holds its `m`, `sigma` or `points` a query."""
+    """A mechanism and its proved width. `parameters` holds `m`, `sigma` or `points` a query."""
 
     method: str
     width: float

@@ -41,7 +41,8 @@ def nonadaptive_width(*, n: ArrayLike, k: ArrayLike, delta: ArrayLike) -> Real:
     >>> round(nonadaptive_width(n=1000, k=1, delta=0.05), 6)
     0.042947
     """
-    return result(_union_width(*checked(n, k, delta), log_transcripts=0.0))
+    n, k, delta = checked(n, k, delta)
+    return result(_union_width(n, k, delta, log_transcripts=0.0))
 
 
 def splitting_width(*, n: ArrayLike, k: ArrayLike, delta: ArrayLike) -> Real:

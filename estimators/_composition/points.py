@@ -1,13 +1,11 @@
-"""Points of ceil(5 log2 n) bits as Python integers, their order as a number, and overfit queries."""
+"""Points of ceil(5 log2 n) bits as Python integers, their order as a number, and their queries."""
 
 import bisect
 import math
 from collections.abc import Collection, Sequence
 from fractions import Fraction
 
-import numpy as np
-
-from estimators._arguments import whole
+from estimators._arguments import generator_of, whole
 from estimators._laws import ExactLaw, law_of
 from estimators._types import Seed
 
@@ -24,7 +22,7 @@ def random_points(n: float, rng: Seed = None) -> list[int]:
     n = whole("n", n, 2, MOST_POINTS)
     bits = point_bits(n)
     width, mask = math.ceil(bits / 8), 2**bits - 1
-    data = np.random.default_rng(rng).bytes(n * width)
+    data = generator_of(rng).bytes(n * width)
     return [int.from_bytes(data[i : i + width]) & mask for i in range(0, len(data), width)]
 
 
@@ -84,8 +82,8 @@ def order_rank(points: Sequence[int]) -> int:
 
 
 def random_below(limit: int, rng: Seed) -> int:
-    generator, bits = np.random.default_rng(rng), limit.bit_length()
-    while (number := int.from_bytes(generator.bytes(math.ceil(bits / 8))) & 2**bits - 1) >= limit:
+    generator, bits = generator_of(rng), limit.bit_length()
+    while (number := int.from_bytes(generator.bytes(math.ceil(bits / 8))) % (1 << bits)) >= limit:
         pass
     return number
 

@@ -11,7 +11,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from estimators._arguments import between, whole
+from estimators._arguments import between, generator_of, whole
 from estimators._composition.encrypermute import Ciphertext, Encrypermute, hidden_points
 from estimators._composition.points import (
     MOST_POINTS,
@@ -60,7 +60,7 @@ class _Scheme(ABC):
         """Run every algorithm of the composition on the sample."""
         exact = checked_points(points, self.n, self.bits)
         prefix = tuple(exact[: self.prefix_length])
-        return Outputs(prefix, tuple(self._encrypt(exact, np.random.default_rng(rng))))
+        return Outputs(prefix, tuple(self._encrypt(exact, generator_of(rng))))
 
     def decode(self, outputs: Outputs) -> list[int]:
         """Return the whole sample, in order. It is right whenever the points were distinct."""
@@ -128,7 +128,7 @@ class Composition(_Scheme):
 
 
 class TwoAlgorithmComposition(_Scheme):
-    """Publish the first ceil(n**alpha) points, and the rest encrypted under the rank of their order.
+    """Publish the first ceil(n**alpha) points, and the rest encrypted under their order's rank.
 
     The conference paper omits its construction for Theorem 1.5, and this one is a reconstruction.
     The cipher's stream is SHAKE-128 of the rank, which needs a prefix of 35 points for 128 bits.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from estimators._arguments import whole
+from estimators._arguments import generator_of, whole
 from estimators._games import kernel
 from estimators._games.fingerprinting import FingerprintingAnalyst
 from estimators._games.game import LARGEST_GAME, GameResult
@@ -81,7 +81,7 @@ class _Game:
                 "mechanism must be a SampleMean, GaussianNoise or DomainAverage, "
                 f"got {mechanism!r}; play takes any"
             )
-        self.analyst, self.mechanism, self.rng = analyst, mechanism, np.random.default_rng(rng)
+        self.analyst, self.mechanism, self.rng = analyst, mechanism, generator_of(rng)
         self.n = whole("n", n, 1, LARGEST_GAME)
         population = analyst.population(self.n)
         self.size = population.size

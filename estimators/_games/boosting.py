@@ -34,12 +34,10 @@ class _Coins:
         self, query: Sequence[int], sample: tuple[NDArray[np.uint8], int], round: int | None
     ) -> Query:
         packed, n = sample
-        votes = np.unpackbits(packed[query[0]], count=n)
-        if len(query) > 1:
-            votes = 2 * sum(np.unpackbits(packed[j], count=n).astype(int) for j in query) > len(
-                query
-            )
-        return Query(votes.astype(np.float64), round or 0, 0.5)
+        votes = np.zeros(n, np.int32)
+        for j in query:
+            votes += np.unpackbits(packed[j], count=n)
+        return Query((votes > len(query) // 2).astype(np.float64), round or 0, 0.5)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,7 +10,7 @@ from typing import Any, Literal, Protocol, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from estimators._arguments import whole
+from estimators._arguments import generator_of, whole
 from estimators._types import Array, Seed
 
 LARGEST_GAME = 10**7  # points in a sample
@@ -96,7 +96,7 @@ def play(mechanism: Mechanism, analyst: Analyst, *, n: float, rng: Seed = None) 
     'overfitting'
     """
     n = whole("n", n, 1, LARGEST_GAME)
-    seeds = np.random.default_rng(rng).integers(2**63, size=(3, 2))
+    seeds = generator_of(rng).integers(2**63, size=(3, 2))
     nature, asking, answering = (np.random.default_rng(seed) for seed in seeds)
     mechanism, analyst = copy.deepcopy(mechanism), copy.deepcopy(analyst)
     natural = getattr(mechanism, "natural", True)

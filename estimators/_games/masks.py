@@ -7,7 +7,7 @@ lacks m_i. The last query is not answered, so it needs no mask.
 
 import hashlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -84,7 +84,7 @@ class PseudorandomMasked(Masked):
     mechanism can average over every seed, so `domain_mean` averages over 256 random ones.
     """
 
-    generator: Callable[[bytes, int], bytes] = shake
+    generator: Callable[[bytes, int], bytes] = field(default=shake, repr=False)
 
     def _masks(self, size: int, rng: np.random.Generator) -> Callable[[int], tuple[Bits, float]]:
         return _Streams(rng.bytes(_SEED_BYTES * (size + _PROBES)), self.generator).bits

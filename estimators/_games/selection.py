@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from estimators._arguments import whole
+from estimators._arguments import generator_of, whole
 from estimators._games.game import LARGEST_GAME, Queries, Query
 from estimators._games.mechanisms import Thresholdout
 from estimators._types import Array, Seed
@@ -107,7 +107,7 @@ def reusable_holdout(
     """
     if not isinstance(mechanism, Thresholdout):
         raise ValueError(f"mechanism must be a Thresholdout, got {mechanism!r}; play takes any")
-    generator = np.random.default_rng(rng)
+    generator = generator_of(rng)
     half = analyst.population(whole("n", n, 2, LARGEST_GAME), generator).half
     means = generator.standard_normal((2, analyst.features)) / math.sqrt(half)
     best, signs = analyst._vote(means[0], mechanism._release(means[0], means[1], generator), half)

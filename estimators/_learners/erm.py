@@ -46,7 +46,7 @@ class RegularizedERM(LinearLearner):
             raise TrialError(
                 trial,
                 f"{self} did not converge: its certificate is {certificates[trial]:.3g}, "
-                f"above {solver.tolerance:.3g}; a larger lam is easier to fit",
+                f"above {solver.tolerance:.3g}; standardize the features, or raise lam",
             )
         return weights
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from estimators._arguments import positive
 from estimators._learners.losses import LOSSES, Constants, Loss
-from estimators._population import Population
+from estimators._population import Population, checked_population
 from estimators._types import Array
 
 
@@ -79,15 +79,19 @@ class LinearLearner(ABC):
     def fit(self, population: Population, counts: ArrayLike | None = None) -> Array:
         """Return the weights, on the scaled features, fitted to a sample given as counts.
 
-        `counts` has one entry per row of `population.X`; a matrix gives one fit per row. The
-        default is the population itself.
+        `counts` has one entry per row of `population.X`, which is sorted, so not in the order of
+        the caller's X. A matrix gives one fit per row. The default is the population itself.
         """
+        checked_population(population)
         mass = np.asarray(population.weights if counts is None else counts, dtype=np.float64)
         if mass.ndim not in (1, 2) or mass.shape[-1] != population.rows:
             raise ValueError(f"counts must have {population.rows} columns, got shape {mass.shape}")
         totals = mass.sum(axis=-1, keepdims=True)
         if not (mass.min() >= 0 and totals.min() > 0 and totals.max() < math.inf):
-            raise ValueError(f"counts must be finite, at least 0 and not all 0, got {mass}")
+            raise ValueError(
+                "counts must be finite, at least 0 and not all 0, "
+                f"got values from {mass.min()} to {mass.max()}"
+            )
         weights = self._fit(population, np.ascontiguousarray(np.atleast_2d(mass / totals)))
         return weights if mass.ndim == 2 else weights[0]
 
@@ -106,7 +110,7 @@ class LinearLearner(ABC):
         return math.inf if self.radius is None else self.radius
 
     def _design(self, population: Population) -> Design:
-        return design_of(population, self._loss.classifies)
+        return design_of(checked_population(population), self._loss.classifies)
 
     @abstractmethod
     def _fit(self, population: Population, shares: Array) -> Array:

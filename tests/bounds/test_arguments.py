@@ -21,13 +21,36 @@ GOOD = {
     "step": 0.5,
     "steps": 10,
     "smoothness": 1.0,
+    "k": 5,
+    "eps": 0.2,
+    "width": 0.2,
+    "sigma": 0.01,
+    "gain": 0.1,
+    "constant": 3.0,
+    "records": 3,
+    "m": 20,
 }
 BAD = dict.fromkeys(GOOD, -1) | {"n": 0, "delta": 2, "lam": 0, "loss_range": 0}
-FUNCTIONS = [f for name in bounds.__all__ if callable(f := getattr(bounds, name))]
+# query_plan returns a record for one point, and has tests of its own.
+FUNCTIONS = [
+    f for _, f in inspect.getmembers(bounds, inspect.isfunction) if f is not bounds.query_plan
+]
+COUNTS = (
+    bounds.sample_size,
+    bounds.rare_feature_threshold,
+    bounds.query_sample_size,
+    bounds.query_capacity,
+)
 
 
 def arguments(function):
     return {name: GOOD[name] for name in inspect.signature(function).parameters if name in GOOD}
+
+
+def call(function, **changes):
+    method = inspect.signature(function).parameters.get("method")
+    required = {"method": "records"} if method and method.default is method.empty else {}
+    return function(**arguments(function) | required | changes)
 
 
 every_argument = pytest.mark.parametrize(
@@ -38,16 +61,15 @@ every_argument = pytest.mark.parametrize(
 @pytest.mark.parametrize("function", FUNCTIONS)
 def test_keyword_only_and_scalars_give_a_scalar(function):
     assert all(p.kind is p.KEYWORD_ONLY for p in inspect.signature(function).parameters.values())
-    counts = function in (bounds.sample_size, bounds.rare_feature_threshold)
-    assert type(function(**arguments(function))) is (int if counts else float)
+    assert type(call(function)) is (int if function in COUNTS else float)
 
 
 @every_argument
 def test_broadcasts(function, name):
     good = arguments(function)
     values = [good[name], 2 * good[name]]
-    expected = [[function(**good | {name: value})] for value in values]
-    got = function(**good | {name: np.reshape(values, (2, 1))})
+    expected = [[call(function, **{name: value})] for value in values]
+    got = call(function, **{name: np.reshape(values, (2, 1))})
     np.testing.assert_allclose(got, expected, rtol=1e-12, strict=True)
 
 
@@ -57,12 +79,12 @@ def test_bad_values_are_named(function, name):
     cases.append(([GOOD[name], BAD[name]], f"{BAD[name]} at index 1"))
     for value, shown in cases:
         with pytest.raises(ValueError, match=f"^{name} must .* got {shown}"):
-            function(**arguments(function) | {name: value})
+            call(function, **{name: value})
 
 
 @pytest.mark.parametrize("function", [f for f in FUNCTIONS if "n" in arguments(f)])
 def test_fractional_sizes_are_accepted(function):
-    values = function(**arguments(function) | {"n": np.logspace(2, 8, 5)})
+    values = call(function, n=np.logspace(2, 8, 5))
     assert np.isfinite(values).all()
 
 

@@ -34,7 +34,7 @@ def test_second_moment_by_enumeration(n, gamma):
 
 
 @pytest.mark.parametrize("n", [1, 2, 7, 100, 301])
-@pytest.mark.parametrize("delta", [0.9, 0.5, 0.25, 0.05, 1e-18, 1e-300])
+@pytest.mark.parametrize("delta", [1 - 1e-12, 0.9, 0.5, 0.25, 0.05, 1e-18, 1e-300])
 def test_memorizer_quantile_by_enumeration(n, delta):
     tails, gamma = at_least(n), Fraction(1, 8)
     j = next(j for j in range(n + 1) if tails[j + 1] <= delta)

@@ -64,6 +64,15 @@ def test_a_failed_trial_is_named(fault):
     assert caught.value.trial == batches[0] + 3
 
 
+def test_slips_are_named():
+    with pytest.raises(ValueError, match="learner must be"):
+        sample_gaps("logistic", anes96(), n=10, trials=1)
+    with pytest.raises(ValueError, match=r"population must .* got a function"):
+        RegularizedERM(lam=1).constants(anes96)
+    with pytest.raises(ValueError, match=r"rng must .* got -1"):
+        sample_gaps(RegularizedERM(lam=1), anes96(), n=10, trials=1, rng=-1)
+
+
 @pytest.mark.parametrize(
     "bad", [{"n": 100.5}, {"n": 0}, {"n": np.nan}, {"n": 1e13}, {"trials": 0}, {"jobs": -1}]
 )

@@ -33,7 +33,7 @@ def test_the_key_is_of_the_content():
     [
         ([[1], [np.nan]], [0, 1], None, r"X must be finite, got nan at X\[1, 0\]"),
         ([1, 2], [0, 1], None, r"X must be a non-empty table, got shape \(2,\)"),
-        ([["a"], ["b"]], [0, 1], None, "X must hold real numbers"),
+        ([["a"], ["b"]], [0, 1], None, "X must be a dense array of real numbers"),
         ([[1], [2]], [0], None, "y must have one entry for each of the 2 rows"),
         ([[1], [2]], [0, None], None, "y must be finite"),
         ([[1], [2]], ["a", np.nan], None, r"all text or all numbers, got nan at y\[1\]"),

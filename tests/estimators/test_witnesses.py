@@ -1,6 +1,7 @@
 import itertools
 import math
 from collections import Counter
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -147,3 +148,22 @@ def test_sampled_gaps_follow_the_exact_law(kind):
 def test_bad_witnesses_are_refused(make, message):
     with pytest.raises(ValueError, match=message):
         make()
+
+
+def test_a_wide_enclosure_is_not_a_float():
+    with pytest.raises(ValueError, match=r"only known to be from 0\.017.* to 1; use \.low"):
+        float(Memorizer(n=10**6, gamma=0.01).law().quantile(1e-50))
+
+
+def test_a_closed_form_mean_must_agree_with_the_atoms():
+    law = Memorizer(n=1000, gamma=0.01).law()
+    with pytest.raises(ArithmeticError, match="contradict"):
+        replace(law, values=law.values + 1).mean()
+
+
+@pytest.mark.parametrize("threshold", [500, 520, 800])
+def test_the_minorant_pins_the_rare_features_quantile_from_both_sides(threshold):
+    witness = RareFeature(n=1000, gamma=0.01, threshold=threshold)
+    minorant = witness.minorant_law()
+    assert 0 <= minorant.omitted < 1e-28
+    assert minorant.quantile(1e-6) == (witness.law().quantile(1e-6).low,) * 2

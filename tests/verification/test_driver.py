@@ -122,12 +122,12 @@ def test_exact_verdicts_are_rational():
 
 
 def test_trivial_means_that_the_envelope_implies_it():
-    envelope = Envelope(rows=4, n=100, loss_range=1)
+    envelope = Envelope(mean=0.1, n=100, loss_range=1)
     small = subject(Toy("small", lambda rng, t: np.zeros(t), Column(-1, 1, envelope)), 10_000)
     for statistic, level in [
         (None, envelope.at(0.1)),
         (SizeOfMean("x"), 0.1),
-        (SecondMoment("x"), 0.01),
+        (SecondMoment("x"), 0.0125),
     ]:
         assert only_check(claim(level * 1.01, statistic), small).trivial
         assert not only_check(claim(level * 0.99, statistic), small).trivial

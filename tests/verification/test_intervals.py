@@ -73,7 +73,7 @@ def test_moment_intervals_cover_two_point_laws(kind, common, rare, chance):
 
 @pytest.mark.parametrize("kind", [Mean, AbsMean, SecondMoment])
 def test_truncation_narrows_the_interval_and_pays_for_what_it_hides(kind):
-    envelope, zeros = Envelope(rows=10, n=10**6, loss_range=1), {"x": np.zeros(1000)}
+    envelope, zeros = Envelope(mean=1.5e-3, n=10**6, loss_range=1), {"x": np.zeros(1000)}
     question = ask(Column(-1, 1, envelope), 1e-3)
     cut = kind("x")._truncation(question, 1000)
     narrow = kind("x").sampled(zeros, question)
@@ -84,7 +84,7 @@ def test_truncation_narrows_the_interval_and_pays_for_what_it_hides(kind):
 
 
 def test_values_beyond_the_envelope_fail_the_run_instead_of_being_clipped():
-    column = Column(-1, 1, Envelope(rows=10, n=10**6, loss_range=1))
+    column = Column(-1, 1, Envelope(mean=1.5e-3, n=10**6, loss_range=1))
     with pytest.raises(RunError, match="outside their proved envelope"):
         Mean("x").sampled({"x": np.full(100, 0.5)}, ask(column, 1e-3))
 
@@ -96,7 +96,15 @@ def test_the_envelope_holds_for_the_least_stable_learner():
 
     population = Population.from_arrays(np.arange(50)[:, None], np.zeros(50))
     gaps = sample_gaps(Worst(), population, n=1000, trials=5000, rng=0)
-    envelope = Envelope(rows=50, n=1000, loss_range=1)
-    assert 0.75 * envelope.rms < np.sqrt(np.mean(gaps**2)) < envelope.rms
+    envelope = Envelope.of_table(population.weights, n=1000, loss_range=1)
+    assert gaps.mean() == pytest.approx(envelope.mean, abs=5 * stats.sem(gaps))  # it attains it
+    assert np.sqrt(np.mean(gaps**2)) < envelope.rms
     assert np.mean(gaps > envelope.at(0.01)) <= 0.01
-    assert envelope.at(0.01) == pytest.approx(math.sqrt(0.05) / 2 + math.sqrt(math.log(100) / 2000))
+    assert envelope.at(0.01) - envelope.mean == pytest.approx(math.sqrt(math.log(100) / 2000))
+
+
+@pytest.mark.parametrize("n", [1, 4, 10, 333])
+def test_the_mean_total_variation_by_enumeration(n):
+    weights, counts = np.array([0.5, 0.1, 0.37, 0.03]), np.arange(n + 1)[:, None]
+    exact = np.sum(stats.binom.pmf(counts, n, weights) * np.abs(counts / n - weights)) / 2
+    assert 2 * exact <= Envelope.of_table(weights, n, loss_range=2).mean <= 2 * exact * (1 + 2e-6)

@@ -1,5 +1,6 @@
 import json
 import re
+from html import escape
 from pathlib import Path
 
 import pytest
@@ -21,14 +22,14 @@ def html(markdown):
 
 def test_the_first_screen_has_the_outcome_the_budget_and_a_row_for_each_claim(quick, quick_folder):
     report = (quick_folder / "report.md").read_text("utf-8")
-    first = report.partition("## Figures")[0]
+    first = report.partition("\n## ")[0]
     assert "**Nothing unexpected.**" in first
     assert "Error budget: 0.001" in first
     rows = re.findall(r"<tr>\n((?:<td.*\n){5})</tr>", html(first))
     assert len(rows) == sum(claim.kind != "control" for claim in quick.claims)
     assert re.search(r"stability\.mean` .* \| 1 \| refuted \|", first)
     images = re.findall(r"!\[.*\]\((.*)\)", report)
-    assert len(images) == 4
+    assert len(images) == 5
     assert all((quick_folder / image).read_bytes().startswith(b"\x89PNG") for image in images)
     assert "gapcheck verify --profile quick --seed 0\n" in report
 
@@ -36,7 +37,7 @@ def test_the_first_screen_has_the_outcome_the_budget_and_a_row_for_each_claim(qu
 def test_the_unexpected_comes_first_with_its_replay():
     control = claim(0.999, id="control.toy", kind="control", control_of="toy")
     report = render(run_toys([claim(0.5), control], [subject(uniform(), 500)], seed=7, trials=400))
-    assert report.index("## Unexpected") < report.index("| Claim |")
+    assert report.index("## Unexpected") < report.index("| Statement |")
     assert "**2 unexpected verdicts.**" in report
     assert "--seed 7 --trials 400 --only toy@uniform,delta=0.1 " in report
     assert "NOT REFUTED" in report
@@ -125,3 +126,9 @@ def test_the_map_shows_the_papers_bound_winning_only_at_small_delta():
         return {text.get_text() for text in ax.get_legend().get_texts()}
 
     assert winners(1e-6) - winners(0.05) == {"Feldman–Vondrák (6)"}
+
+
+def test_the_report_says_what_each_control_changed(quick):
+    page = html(render(quick)).partition("False statements")[2]
+    for control in (c for c in quick.claims if c.kind == "control"):
+        assert f"<td>{escape(control.note, quote=False)}</td>" in page

@@ -77,13 +77,13 @@ def test_a_check_replays_alone_on_one_core(quick):
 def test_the_cross_checks_catch_a_wrong_sampler(monkeypatch):
     honest = Memorizer.sample_gaps
     monkeypatch.setattr(Memorizer, "sample_gaps", lambda *a, **k: 1.1 * honest(*a, **k))
-    profile = replace(suite.stability_profile("quick"), claims=claims.CROSS_CHECKS, figures=())
+    profile = replace(suite.profile("quick"), claims=claims.CROSS_CHECKS, exhibits=())
     checks = run(profile, only=["*@sampled.memorizer,n=100,gamma=0.316*"]).checks
     assert [check.verdict for check in checks] == ["inconsistent"] * 3
 
 
 def test_the_standard_grid_covers_its_regimes():
-    profile = suite.stability_profile("standard")
+    profile = suite.profile("standard")
     cells = {}
     for subject in profile.subjects:
         p = subject.instance.params
@@ -108,7 +108,7 @@ def test_the_standard_grid_covers_its_regimes():
 
 
 def test_instances_survive_cloudpickle_and_keys_follow_content():
-    instances = [subject.instance for subject in suite.stability_profile("quick").subjects]
+    instances = [subject.instance for subject in suite.profile("quick").subjects]
     assert all(cloudpickle.loads(cloudpickle.dumps(i)).key == i.key for i in instances)
     one, other = (LearnerOnTable(RegularizedERM(lam=lam), "t", anes96(), 10) for lam in (1, 1.0001))
     assert one.key != other.key
@@ -128,3 +128,10 @@ def test_descent_on_the_hinge_gets_the_non_smooth_gamma():
     result = guarantee(learner, anes96(), n=100)
     assert result.gamma == pytest.approx(2.04)
     assert result.vacuous
+
+
+@pytest.mark.parametrize("claim", claims.LOWER_BOUNDS, ids=lambda claim: claim.id)
+def test_an_overstated_lower_bound_is_violated_everywhere(claim):
+    wrong = replace(claim, bound=lambda params: claim.bound(params) * (1 + 1e-9))
+    profile = replace(suite.profile("quick"), claims=(wrong,), exhibits=())
+    assert {check.verdict for check in run(profile, only=["*,n=1e4,*"]).checks} == {"violated"}

@@ -1,5 +1,6 @@
 """The `gapcheck` command."""
 
+import io
 import sys
 from collections.abc import Sequence
 
@@ -7,10 +8,11 @@ import typer
 
 from verification._cli.bound import bound
 from verification._cli.claims import claims
+from verification._cli.plan import plan
 from verification._cli.runs import report, verify
 from verification._harness.instances import RunError
 
-_BAD_INPUT, _FAILED = 2, 3
+_BAD_INPUT, _FAILED, _INTERRUPTED = 2, 3, 130
 
 _app = typer.Typer(
     help="Put generalization theorems to the test.",
@@ -21,13 +23,19 @@ _app = typer.Typer(
 )
 for _command in (verify, report, claims, bound):
     _app.command()(_command)
+_app.add_typer(plan, name="plan")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status. An error becomes one line that names the cause."""
     words = list(sys.argv[1:] if arguments is None else arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # the statements are not ASCII
     try:
-        return int(_app(words or ["--help"], prog_name="gapcheck", standalone_mode=False) or 0)
+        status = int(_app(words or ["--help"], prog_name="gapcheck", standalone_mode=False) or 0)
+        if status != _INTERRUPTED:
+            return status
+        message = "interrupted"
     except typer.TyperException as error:
         message, status = error.format_message(), _BAD_INPUT
     except ValueError as error:

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 import bounds
+from bounds._arguments import LARGEST_COUNT
 from verification._cli.options import whole_number
 from verification._text import number
 
@@ -21,7 +22,7 @@ def bound(
     two_sided: Annotated[bool, typer.Option("--two-sided", help="Bound |gap|.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, at full precision.")] = False,
 ) -> None:
-    """Print every bound side by side, with the best and the vacuous ones marked."""
+    """Print every bound, marking best and vacuous."""
     point: dict[str, Any] = {"n": n, "gamma": gamma, "loss_range": loss_range}
     tail: dict[str, Any] = point | {"delta": delta, "two_sided": two_sided}
     tails = {m: bounds.tail(**tail, method=m) for m in bounds.TAIL_METHODS}
@@ -43,7 +44,10 @@ def bound(
     }
     lower = {
         "tail": {
-            m: bounds.tail_lower(**point, delta=delta, method=m) for m in bounds.TAIL_LOWER_METHODS
+            m: max(
+                bounds.tail_lower(**point, delta=delta, method=m), 0 if two_sided else -loss_range
+            )
+            for m in (bounds.TAIL_LOWER_METHODS if n <= LARGEST_COUNT else ())
         },
         "second_moment": {"memorizers": bounds.second_moment_lower(**point)},
         "mean": {"memorizer": bounds.mean_lower(**point)},
@@ -66,4 +70,5 @@ def bound(
             marks = ", ".join(mark for mark in ("best", "vacuous", "preprint") if shown[mark])
             print(f"  {method:26} {number(row['value'], 6):12} {marks}".rstrip())
         for witness, value in lower.get(family, {}).items():
-            print(f"  {witness:26} {number(value, 6):12} lower bound: a witness reaches it")
+            side = ", on one side" if two_sided and family == "tail" else ""
+            print(f"  {witness:26} {number(value, 6):12} lower bound: a witness reaches it{side}")

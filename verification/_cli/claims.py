@@ -1,15 +1,12 @@
 """`gapcheck claims`."""
 
+import textwrap
 from typing import Annotated
 
 import typer
 
 from verification._text import nearest
-from verification._verify import all_claims
-
-_NOTATION = (
-    "Δ is the gap of a γ-stable learner on n points with loss in [0, 1]; q is the 1 − δ quantile."
-)
+from verification._verify import TOPICS, all_claims
 
 
 def claims(
@@ -31,8 +28,10 @@ def claims(
         if not isinstance(claim.runs_on, str):
             lines += [("runs on", subject.instance.name) for subject in claim.runs_on]
         lines += [("control", f"{c.id}: {c.note}") for c in known.values() if c.control_of == name]
-        lines.append(("check it", f"gapcheck verify --only {name}"))
+        lines.append(("check it", f"gapcheck verify --profile standard --only '*{name}*'"))
         print(name, *(f"  {label:10} {text}" for label, text in lines), sep="\n")
     else:
         raise ValueError(f"there is no claim {name!r}{nearest(name, known)}")
-    print(f"\n{_NOTATION}")
+    for topic in TOPICS:
+        if name is None or known[name].topic == topic.name:
+            print("\n" + textwrap.fill(f"{topic.title}: {topic.notation}", 100))

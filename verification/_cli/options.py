@@ -18,4 +18,4 @@ def _parse_whole(text: str | int) -> int:
             return int(value)
     except (InvalidOperation, OverflowError):
         pass
-    raise typer.BadParameter(f"{text!r} is not a whole number below 1e30")
+    raise typer.BadParameter(f"{text!r} is not a whole number such as 10000 or 1e4, below 1e30")

@@ -39,7 +39,7 @@ def verify(
         typer.Option(metavar="DIR", help="Folder for report.md, its figures and results.json."),
     ] = Path("reports/latest"),
 ) -> int:
-    """Hold the claims against learners and witnesses, and write the report."""
+    """Check the claims and write the report."""
     with show_progress() as progress:
         results = _verify.verify(
             profile,
@@ -54,14 +54,19 @@ def verify(
     for check in results.unexpected[:_MOST_SHOWN]:
         print(f"{check.verdict}: {check.id}\n  replay: {summary.command(results, check)}")
     print(f"Report: {out / REPORT_NAME}")
-    undecided = not results.checks or any(c.verdict == "inconclusive" for c in results.checks)
-    return int(bool(results.unexpected) or (strict and undecided))
+    undecided = [check for check in results.checks if check.verdict == "inconclusive"]
+    if strict and not results.unexpected and (undecided or not results.checks):
+        print(
+            "--strict:", f"{undecided[0].id}: {undecided[0].reason}" if undecided else "no checks"
+        )
+        return 1
+    return int(bool(results.unexpected))
 
 
 def report(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder of an earlier run.")],
 ) -> None:
-    """Write the report and its figures again, from DIR/results.json alone."""
+    """Write a report again from DIR/results.json."""
     try:
         results = Results.load(folder)
     except OSError as error:

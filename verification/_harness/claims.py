@@ -1,12 +1,20 @@
 """Claims and profiles: the data that a run is planned from."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from verification._harness.evidence import Evidence
 from verification._harness.instances import AnyInstance
 from verification._harness.statistics import Statistic
-from verification._results import ClaimRecord, FigureRecord, Kind, Parameters, Relation
+from verification._results import (
+    ClaimRecord,
+    FigureRecord,
+    Kind,
+    Parameters,
+    Relation,
+    TableRecord,
+    Topic,
+)
 
 
 @dataclass(frozen=True)
@@ -34,9 +42,32 @@ class Claim:
     bound: Callable[[Parameters], float]
     runs_on: str | tuple[Subject, ...]  # a role, or the named instances of a control or erratum
     sweeps: tuple[str, ...] = ()  # it gets one check for each of a subject's values of these
-    tolerance: float = 0.0  # for "==" only
+    # "==" asks whether the interval comes this near to the bound, and "~" whether the estimate does.
+    tolerance: float = 0.0
     note: str = ""  # for a control, what it changed
     control_of: str | None = None
+    topic: str = ""
+
+    def control(
+        self,
+        statement: str,
+        change: str,
+        *subjects: Subject,
+        bound: Callable[[Parameters], float] | None = None,
+        variant: str = "",
+    ) -> "Claim":
+        """Return a false variant: another bound, or this one on subjects that break a hypothesis."""
+        return replace(
+            self,
+            id=f"control.{self.id}.{variant}".removesuffix("."),
+            kind="control",
+            statement=statement,
+            source=f"a deliberately false variant of {self.id}",
+            note=change,
+            bound=bound or self.bound,
+            runs_on=subjects,
+            control_of=self.id,
+        )
 
     def record(self) -> ClaimRecord:
         return ClaimRecord(**{name: getattr(self, name) for name in ClaimRecord.model_fields})
@@ -48,5 +79,19 @@ class Profile:
     claims: tuple[Claim, ...]
     subjects: tuple[Subject, ...]
     # Each gives None when the run holds nothing for it to show.
-    figures: tuple[Callable[[Evidence], FigureRecord | None], ...] = ()
-    budget: float = 1e-3  # bounds the chance that any sampled interval misses its true value
+    exhibits: tuple[Callable[[Evidence], FigureRecord | TableRecord | None], ...] = ()
+    topics: tuple[Topic, ...] = ()
+    budget: float = 1e-3  # bounds the chance that any sampled check's interval misses
+
+    def __add__(self, other: "Profile") -> "Profile":
+        return replace(
+            self,
+            claims=self.claims + other.claims,
+            subjects=self.subjects + other.subjects,
+            exhibits=self.exhibits + other.exhibits,
+            topics=self.topics + other.topics,
+        )
+
+
+def under(topic: Topic, *claims: Claim) -> tuple[Claim, ...]:
+    return tuple(replace(claim, topic=topic.name) for claim in claims)

@@ -14,7 +14,15 @@ from verification._harness.evidence import Evidence
 from verification._harness.instances import AnyInstance, RunError, SampledInstance
 from verification._harness.plan import Planned, plan, select, with_requirements
 from verification._harness.verdicts import inapplicable, judge
-from verification._results import Check, ColumnSummary, LeftOut, Results, SampleRecord
+from verification._results import (
+    Check,
+    ColumnSummary,
+    FigureRecord,
+    LeftOut,
+    Results,
+    SampleRecord,
+    TableRecord,
+)
 
 Progress: TypeAlias = Callable[[str, int, int], None]  # the stage, steps done, steps in all
 
@@ -52,7 +60,7 @@ def run(
         evidence = Evidence(Path(folder), ((c.subject.instance, c.trials) for c in measured))
         evidence.draw(seed, jobs, stage("sampling chunks", len(evidence.chunks())))
         outcomes, samples = _judge_all(measured, evidence, stage("deciding checks", len(measured)))
-        figures = [figure for collect in profile.figures if (figure := collect(evidence))]
+        exhibits = [collect(evidence) for collect in profile.exhibits]
 
     for check in needed:
         if reason := check.subject.unmet or _broken_premise(check, outcomes):
@@ -71,7 +79,9 @@ def run(
         checks=[outcome for outcome in kept if isinstance(outcome, Check)],
         left_out=[outcome for outcome in kept if isinstance(outcome, LeftOut)],
         samples=samples,
-        figures=figures,
+        figures=[exhibit for exhibit in exhibits if isinstance(exhibit, FigureRecord)],
+        tables=[exhibit for exhibit in exhibits if isinstance(exhibit, TableRecord)],
+        topics=list(profile.topics),
     )
 
 

@@ -3,10 +3,11 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Protocol, TypeAlias, runtime_checkable
+from typing import Protocol, Self, TypeAlias, runtime_checkable
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.stats import binom
 
 from estimators import ExactLaw
 from verification._results import Parameters
@@ -20,20 +21,33 @@ class RunError(RuntimeError):
 
 @dataclass(frozen=True)
 class Envelope:
-    """What holds for the gap of every learner, stable or not, on a table of `rows` rows."""
+    """A bound on |gap| that assumes no stability.
 
-    rows: int
+    It is a function of the sample whose mean is at most `mean`, and which one point moves by at
+    most loss_range / n.
+    """
+
+    mean: float
     n: int
     loss_range: float
+
+    @classmethod
+    def of_table(cls, weights: Array, n: int, loss_range: float) -> Self:
+        """Return what holds for every learner on a table: loss_range times the total variation."""
+        # De Moivre's mean absolute deviation of each row's count.
+        distance = np.sum(
+            weights * (1 - weights) * binom.pmf(np.floor(n * weights), n - 1, weights)
+        )
+        return cls(loss_range * float(distance) * (1 + 1e-6), n, loss_range)  # rounded up
 
     @property
     def rms(self) -> float:
         """A bound on sqrt(E[gap**2])."""
-        return self.loss_range * math.sqrt(self.rows / self.n) / 2
+        return math.hypot(self.mean, self.loss_range / (2 * math.sqrt(self.n)))
 
     def at(self, chance: float) -> float:
         """Return a level that |gap| exceeds with probability at most `chance`."""
-        return self.rms + self.loss_range * math.sqrt(-math.log(chance) / (2 * self.n))
+        return self.mean + self.loss_range * math.sqrt(-math.log(chance) / (2 * self.n))
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,12 @@ def too_many(count: int, trials: int, rate: float, level: float) -> bool:
     return count > 0 and bool(betainc(count, trials - count + 1, rate) <= level)
 
 
+def trials_to_separate(rate: float, level: float, alpha: float) -> int | None:
+    """Return about how many trials with this `rate` of events put `level` outside the interval."""
+    decisive, whole = (too_few, math.ceil) if rate < level else (too_many, math.floor)
+    return least(lambda trials: decisive(whole(rate * trials), trials, level, alpha / 2))
+
+
 def quantile_interval(values: Array, delta: float, alpha: float) -> tuple[float, float]:
     """Return order statistics that enclose the 1 - delta quantile, or infinities if none do.
 

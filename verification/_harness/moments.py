@@ -1,4 +1,4 @@
-"""Means of a column, of its absolute value and of its square."""
+"""Means of a column, of its absolute value and of its square, and rates of events."""
 
 import math
 from collections.abc import Mapping
@@ -10,7 +10,13 @@ import numpy as np
 
 from estimators import Enclosure, ExactLaw
 from verification._harness.instances import Array, Column, RunError
-from verification._harness.intervals import bernstein_radius, least, too_many
+from verification._harness.intervals import (
+    bernstein_radius,
+    clopper_pearson,
+    least,
+    too_many,
+    trials_to_separate,
+)
 from verification._harness.statistics import Measurement, Question
 
 
@@ -35,11 +41,11 @@ class Mean:
 
     def ceiling(self, question: Question) -> float:
         envelope = question.columns[self.column].envelope
-        return float(self._term(np.array(envelope.rms))) if envelope else math.inf
+        return envelope.mean if envelope else math.inf
 
     def exact(self, laws: Mapping[str, ExactLaw], question: Question) -> Measurement:
         enclosure = self._enclose(laws[self.column])
-        return Measurement(float(enclosure), *enclosure)
+        return Measurement(float(enclosure.low), *enclosure)
 
     def sampled(self, values: Mapping[str, Array], question: Question) -> Measurement:
         raw = values[self.column]
@@ -100,6 +106,21 @@ class Mean:
         return min(options, key=lambda option: option.width)
 
 
+class Rate(Mean):
+    """The probability of an event, given as a column of 0s and 1s, by Clopper-Pearson."""
+
+    def sampled(self, values: Mapping[str, Array], question: Question) -> Measurement:
+        events = values[self.column]
+        if not np.isin(events, (0, 1)).all():
+            raise RunError(f"{self.column!r} must be 0 or 1 in every trial")
+        interval = clopper_pearson(int(events.sum()), len(events), question.alpha)
+        return Measurement(float(events.mean()), *interval)
+
+    def trials_needed(self, values: Mapping[str, Array] | None, question: Question) -> int | None:
+        rate = question.relation == ">=" if values is None else values[self.column].mean()
+        return trials_to_separate(float(rate), question.bound, question.alpha)
+
+
 class AbsMean(Mean):
     """E|X|"""
 
@@ -112,6 +133,10 @@ class AbsMean(Mean):
 
 class SecondMoment(Mean):
     """E[X**2]"""
+
+    def ceiling(self, question: Question) -> float:
+        envelope = question.columns[self.column].envelope
+        return envelope.rms**2 if envelope else math.inf
 
     def _term(self, values: Array) -> Array:
         return values**2
@@ -128,7 +153,8 @@ class SizeOfMean(Mean):
         return float(low), float(high)
 
     def exact(self, laws: Mapping[str, ExactLaw], question: Question) -> Measurement:
-        return Measurement(*_absolute(super().exact(laws, question)))
+        _, low, high = _absolute(super().exact(laws, question))
+        return Measurement(float(low), low, high)
 
     def sampled(self, values: Mapping[str, Array], question: Question) -> Measurement:
         return Measurement(*_absolute(super().sampled(values, question)))

@@ -47,9 +47,9 @@ class Planned:
         return Question(columns, self.params, self.claim.relation, bound, self.alpha)
 
     def out_of_reach(self, question: Question) -> LeftOut | None:
-        """Say why this check could not come out as `holds`, without looking at its evidence."""
+        """Say why this check cannot be expected to hold, without looking at its evidence."""
         claim, needed = self.claim, None
-        if claim.kind in MEANT_TO_FAIL or claim.relation == "==":
+        if claim.kind in MEANT_TO_FAIL or claim.relation in ("==", "~"):
             return None
         if question.columns[claim.statistic.column].from_below and claim.relation == "<=":
             reason = "the law is known from below only, so it can refute but not support"

@@ -19,8 +19,13 @@ class Quantile:
 
     column: str
     absolute: bool = False
+    vacuous_from: float = math.inf  # a bound that something trivial achieves within the range
 
     def limits(self, question: Question) -> tuple[float, float]:
+        lowest, highest = self._range(question)
+        return lowest, min(highest, self.vacuous_from)
+
+    def _range(self, question: Question) -> tuple[float, float]:
         column = question.columns[self.column]
         if self.absolute:
             return 0.0, max(-column.low, column.high)
@@ -40,7 +45,7 @@ class Quantile:
     def sampled(self, values: Mapping[str, Array], question: Question) -> Measurement:
         sample, delta = self._sample(values), _delta(question)
         low, high = intervals.quantile_interval(sample, delta, question.alpha)
-        count, (lowest, highest) = int(np.sum(sample > question.bound)), self.limits(question)
+        count, (lowest, highest) = int(np.sum(sample > question.bound)), self._range(question)
         exceedance = Exceedance(
             count=count,
             rate=count / len(sample),
@@ -54,14 +59,23 @@ class Quantile:
             rate = float(question.relation == ">=")
         else:
             rate = float(np.mean(self._sample(values) > question.bound))
-        delta = _delta(question)
-        decisive = intervals.too_few if rate < delta else intervals.too_many
-        return intervals.least(
-            lambda trials: decisive(round(rate * trials), trials, delta, question.alpha / 2)
-        )
+        return intervals.trials_to_separate(rate, _delta(question), question.alpha)
 
     def _sample(self, values: Mapping[str, Array]) -> Array:
         return np.abs(values[self.column]) if self.absolute else values[self.column]
+
+
+class Ceiling(Quantile):
+    """For a bound that is claimed always to hold: a single value above it refutes the claim.
+
+    Sampling cannot establish "always", so a pass certifies only the 1 - delta quantile.
+    """
+
+    def sampled(self, values: Mapping[str, Array], question: Question) -> Measurement:
+        measured, top = super().sampled(values, question), float(self._sample(values).max())
+        if top <= question.bound:
+            return measured
+        return Measurement(top, top, self._range(question)[1], measured.exceedance)
 
 
 def empirical_quantile(values: Array, delta: float) -> float:

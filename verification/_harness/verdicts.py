@@ -24,7 +24,7 @@ _REASONS: dict[Verdict, str] = {
 def judge(planned: Planned, evidence: Mapping[str, Any]) -> Check | LeftOut:
     """Hold a claim against an instance's exact laws or sampled values.
 
-    A check that is out of reach is still measured, and is reported if that refutes the claim.
+    A check that is out of reach is still measured, and is reported if that decides it.
     """
     claim, question = planned.claim, planned.question()
     statistic = claim.statistic
@@ -36,10 +36,12 @@ def judge(planned: Planned, evidence: Mapping[str, Any]) -> Check | LeftOut:
         raise RunError(f"{planned.id}: {error}") from error
 
     verdict = _verdict(claim, question, measured)
-    if verdict in ("holds", "inconclusive") and (left_out := planned.out_of_reach(question)):
+    if verdict == "inconclusive" and (left_out := planned.out_of_reach(question)):
         return left_out
 
     reason, needed = _REASONS[verdict], None
+    if claim.relation == "~":
+        reason = f"the estimate is {'not ' * (verdict != 'consistent')}within {claim.tolerance:g}"
     if verdict == "inconclusive" and planned.trials:
         needed = statistic.trials_needed(evidence, question)
         reason += (
@@ -95,6 +97,8 @@ def _verdict(claim: Claim, question: Question, measured: Measurement) -> Verdict
     elif claim.relation == ">=":
         vacuous, right, wrong = bound <= lowest, low >= bound, high < bound
     else:
+        if claim.relation == "~":
+            low = high = measured.estimate
         least, most = bound - claim.tolerance, bound + claim.tolerance
         vacuous, wrong = False, high < least or low > most
         right = not wrong if observed else least <= low and high <= most
@@ -108,7 +112,10 @@ def _verdict(claim: Claim, question: Question, measured: Measurement) -> Verdict
 
 
 def _slack(question: Question, measured: Measurement) -> float | None:
-    if question.relation == "==" or min(measured.low, measured.estimate, question.bound) <= 0:
+    if (
+        question.relation in ("==", "~")
+        or min(measured.low, measured.estimate, question.bound) <= 0
+    ):
         return None
     ratio = question.bound / measured.estimate
     return ratio if question.relation == "<=" else 1 / ratio

@@ -39,7 +39,14 @@ def png(record: FigureRecord) -> bytes:
         handles: dict[str, Artist] = {}
         for index, panel in enumerate(record.panels):
             handles |= draw_panel(panel, figure.add_subplot(rows, columns, index + 1))
-        figure.legend(handles.values(), handles.keys(), loc="lower center", ncols=4, frameon=False)
+        figure.legend(
+            handles.values(),
+            handles.keys(),
+            loc="lower center",
+            ncols=4,
+            frameon=False,
+            fontsize=9.5,
+        )
         figure.savefig(buffer := io.BytesIO(), format="png", dpi=110, metadata={"Software": None})
     return buffer.getvalue()
 
@@ -76,10 +83,11 @@ def _draw_series(series: Series, ax: Axes) -> Artist:
     if series.role == "measured":
         marker = _MARKERS[series.style % len(_MARKERS)]
         return ax.plot(x, y, marker, color="#222222", markerfacecolor="white", markersize=5)[0]
-    if series.role == "lower":
-        return ax.plot(x, y, color="black", linewidth=2)[0]
+    if series.role in ("lower", "estimate"):
+        return ax.plot(x, y, "-" if series.role == "lower" else ":", color="black", linewidth=2)[0]
     style = series.style % len(_COLOURS)
-    return ax.plot(x, y, color=_COLOURS[style], linestyle=(0, _DASHES[style]), linewidth=1.7)[0]
+    dashes = _DASHES[style]  # a dashed line goes on top, so that one it coincides with shows too
+    return ax.plot(x, y, color=_COLOURS[style], linestyle=(0, dashes), zorder=2 + bool(dashes))[0]
 
 
 def _draw_map(panel: MapPanel, ax: Axes) -> dict[str, Artist]:

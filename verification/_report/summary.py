@@ -1,11 +1,21 @@
 """What a run's checks add up to."""
 
+import math
 import shlex
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from verification._results import MEANT_TO_FAIL, Check, ClaimRecord, LeftOut, Results
+from verification._results import (
+    MEANT_TO_FAIL,
+    Check,
+    ClaimRecord,
+    FigureRecord,
+    LeftOut,
+    Results,
+    TableRecord,
+    Topic,
+)
 from verification._text import counted
 
 _VERDICT_ORDER = (
@@ -40,8 +50,11 @@ class ClaimSummary:
 
     @property
     def tightest(self) -> list[Check]:
-        """The exact and the sampled checks with the least slack."""
-        ranked = sorted((c for c in self.checks if c.slack is not None), key=lambda c: c.slack or 0)
+        """The exact and the sampled checks that were decided with the least slack."""
+        ranked = sorted(
+            (c for c in self.checks if c.verdict in ("holds", "violated")),
+            key=lambda check: check.slack or math.inf,
+        )
         return [
             check
             for evidence in ("exact", "monte_carlo")
@@ -74,6 +87,28 @@ def summarize(results: Results) -> list[ClaimSummary]:
     return [s for s in summaries if s.checks or s.controls or s.left_out]
 
 
+@dataclass(frozen=True)
+class Section:
+    topic: Topic
+    rows: list[ClaimSummary]
+    figures: list[FigureRecord]
+    tables: list[TableRecord]
+
+
+def sections(results: Results) -> list[Section]:
+    """Group the claims that ran, with their figures and tables, by topic."""
+    rows, topics = summarize(results), {topic.name: topic for topic in results.topics}
+    return [
+        Section(
+            topics.get(name) or Topic(name=name, title="Claims", notation=""),
+            [row for row in rows if row.claim.topic == name],
+            [figure for figure in results.figures if figure.topic == name],
+            [table for table in results.tables if table.topic == name],
+        )
+        for name in dict.fromkeys(row.claim.topic for row in rows)
+    ]
+
+
 def verdict_counts(checks: Sequence[Check]) -> str:
     """Count verdicts. A `holds` that the envelope implies is counted as trivial instead."""
     counts = Counter("trivial" if c.trivial and c.verdict == "holds" else c.verdict for c in checks)
@@ -83,7 +118,10 @@ def verdict_counts(checks: Sequence[Check]) -> str:
 def headline(results: Results) -> str:
     if results.unexpected:
         return f"{counted(len(results.unexpected), 'unexpected verdict')}."
-    return "Nothing unexpected." if results.checks else "Nothing was decided."
+    decided = any(
+        check.refuted or check.verdict in ("holds", "consistent") for check in results.checks
+    )
+    return "Nothing unexpected." if decided else "Nothing was decided."
 
 
 def tally(results: Results) -> str:
@@ -96,7 +134,7 @@ def tally(results: Results) -> str:
     else:
         parts.append("No control was run.")
     if results.left_out:
-        parts.append(f"{counted(len(results.left_out), 'check')} left out as undecidable.")
+        parts.append(f"{counted(len(results.left_out), 'check')} left out as out of reach.")
     return " ".join(parts)
 
 

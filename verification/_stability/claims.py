@@ -8,8 +8,16 @@ import bounds
 from verification._harness.claims import Claim
 from verification._harness.moments import AbsMean, Mean, SecondMoment, SizeOfMean
 from verification._harness.quantiles import Quantile
-from verification._results import Parameters
-from verification._stability.instances import GAP, exact_law
+from verification._results import Parameters, Topic
+from verification._stability.instances import GAP, MINORANT, exact_law
+
+TOPIC = Topic(
+    name="stability",
+    title="Uniform stability",
+    notation="Δ is the gap, true risk minus empirical risk, of a γ-stable learner on n points, and "
+    "q is the 1 − δ quantile. The statements are for a loss in [0, 1], and are rescaled for a range "
+    "of width B.",
+)
 
 # Roles: which claims a subject takes.
 STABLE = "stable"  # a gamma-stable function: every upper bound
@@ -126,38 +134,41 @@ LOWER_BOUNDS = (
     Claim(
         id="stability.lower.second_moment",
         kind="lower_bound",
-        statement="a memorizer has EΔ² ≥ max(γ² + (1−γ)²/(4n), aligned)",
+        statement="a memorizer reaches second_moment_lower",
         source=_DERIVED,
         statistic=SecondMoment(GAP),
         relation=">=",
         bound=applied(bounds.second_moment_lower),
         runs_on=LARGER_MEMORIZER,
-        note="The second term is the closed form for the aligned memorizer, for γ ≤ 1/2.",
+        note="That is EΔ² ≥ the larger of γ² + (1−γ)²/(4n) and, for γ ≤ 1/2, the aligned "
+        "memorizer's closed form.",
     ),
     Claim(
         id="stability.lower.tail.memorizer",
         kind="lower_bound",
-        statement="the memorizer has q(Δ) ≥ γ + (1−γ)(2j−n)/(2n)",
+        statement="the memorizer reaches tail_lower",
         source=_DERIVED,
         statistic=Quantile(GAP),
         relation=">=",
         bound=applied(bounds.tail_lower, method="memorizer"),
         runs_on=MEMORIZER,
         sweeps=("delta",),
-        note="j is the least integer with P(Binomial(n, 1/2) > j) ≤ δ.",
+        note="That is q(Δ) ≥ γ + (1−γ)(2j−n)/(2n), for the least integer j with "
+        "P(Binomial(n, 1/2) > j) ≤ δ.",
     ),
     Claim(
         id="stability.lower.tail.rare_feature",
         kind="lower_bound",
-        statement="the rare feature has q(Δ) ≥ min(1, γi)((h+i)/n − 1/2)",
+        statement="the rare feature reaches tail_lower",
         source=f"after Dewasurendra, arXiv 2608.24098; {_DERIVED}",
-        statistic=Quantile(GAP),
+        statistic=Quantile(MINORANT),
         relation=">=",
         bound=applied(bounds.tail_lower, method="rare_feature"),
         runs_on=RARE_FEATURE,
         sweeps=("delta",),
-        note="For C ~ Binomial(n, 1/2), D = ⌊1/P(C > h)⌋, and h ≥ n/2 and i ≥ 1 with "
-        "D P(C ≥ h+i) P(C ≤ h)^(D−1) > δ.",
+        note="That is q(Δ) ≥ min(1, γi)((h+i)/n − 1/2), where C ~ Binomial(n, 1/2), "
+        "D = ⌊1/P(C > h)⌋, and h ≥ n/2 and i ≥ 1 have D P(C ≥ h+i) P(C ≤ h)^(D−1) > δ. The check "
+        "counts only samples in which exactly one feature passes h, and takes Δ = −1 for the rest.",
     ),
 )
 
@@ -174,19 +185,19 @@ _cross_check = functools.partial(
 CROSS_CHECKS = (
     _cross_check(
         id="sampling.mean",
-        statement="a memorizer's sampled EΔ = its exact one",
+        statement="sampled EΔ = exact, on memorizers",
         statistic=Mean(GAP),
         bound=lambda params: float(exact_law(params).mean()),
     ),
     _cross_check(
         id="sampling.second_moment",
-        statement="a memorizer's sampled EΔ² = its exact one",
+        statement="sampled EΔ² = exact",
         statistic=SecondMoment(GAP),
         bound=lambda params: float(exact_law(params).second_moment()),
     ),
     _cross_check(
         id="sampling.tail",
-        statement="a memorizer's sampled q(Δ) = its exact one",
+        statement="sampled q(Δ) = exact",
         statistic=Quantile(GAP),
         bound=lambda params: float(exact_law(params).quantile(params["delta"])),
         sweeps=("delta",),

@@ -5,7 +5,6 @@ Most tail bounds are so loose that halving a constant refutes nothing, so theirs
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
 
 import bounds
 from estimators import (
@@ -34,17 +33,7 @@ def _control(
     *subjects: Subject,
 ) -> Claim:
     claim = _CLAIMS[f"stability.{name}"]
-    return replace(
-        claim,
-        id=f"control.{claim.id}.{variant}".removesuffix("."),
-        kind="control",
-        statement=statement,
-        source=f"a deliberately false variant of {claim.id}",
-        note=change,
-        bound=bound,
-        runs_on=subjects,
-        control_of=claim.id,
-    )
+    return claim.control(statement, change, *subjects, bound=bound, variant=variant)
 
 
 def _exact(witness: Memorizer | AlignedMemorizer | RareFeature, delta: float = 0.05) -> Subject:
@@ -57,7 +46,8 @@ def controls() -> tuple[Claim, ...]:
     unstable_witness = Memorizer(n=10**6, gamma=0.0316)  # its gap is nearly all memorized
     unstable = _exact(unstable_witness)
     sampled = Subject(SampledWitness(unstable_witness), trials=1000, sweeps={"delta": (0.05,)})
-    rare = _exact(RareFeature(n=10**6, gamma=0.01, threshold=700_000), delta=1e-6)
+    threshold = bounds.rare_feature_threshold(n=10**6, gamma=0.01, delta=1e-6)
+    rare = _exact(RareFeature(n=10**6, gamma=0.01, threshold=threshold), delta=1e-6)
     # Their gamma falls as 1/n and their gap only as 1/sqrt(n), so a large n separates the two.
     learners = [
         Subject(LearnerOnTable(learner, "anes96", anes96(), 10**8), 1000, sweeps={"delta": (0.05,)})
@@ -73,7 +63,9 @@ def controls() -> tuple[Claim, ...]:
 
     def moment_without_gamma(method: str, statement: str) -> Claim:
         bound = applied(bounds.second_moment, method=method, gamma=0)
-        return _control(f"second_moment.{method}", "", statement, _NO_GAMMA, bound, unstable)
+        return _control(
+            f"second_moment.{method}", "", statement, _NO_GAMMA, bound, unstable, sampled
+        )
 
     return (
         _control(
@@ -85,7 +77,21 @@ def controls() -> tuple[Claim, ...]:
             balanced,
         ),
         _control(
-            "abs_mean", "", "E|Δ| ≤ √(2/n)", _NO_GAMMA, applied(bounds.abs_mean, gamma=0), unstable
+            "mean",
+            "tenth",
+            "|EΔ| ≤ γ/10",
+            "shrinks the bound tenfold",
+            lambda p: p["gamma"] / 10,
+            sampled,
+        ),
+        _control(
+            "abs_mean",
+            "",
+            "E|Δ| ≤ √(2/n)",
+            _NO_GAMMA,
+            applied(bounds.abs_mean, gamma=0),
+            unstable,
+            sampled,
         ),
         _control(
             "abs_mean",
@@ -170,9 +176,9 @@ def controls() -> tuple[Claim, ...]:
         _control(
             "lower.tail.rare_feature",
             "",
-            "the memorizer has q(Δ) ≥ min(1, γi)((h+i)/n − 1/2)",
-            "drops the rare features, and asks the same gap of the memorizer",
-            applied(bounds.tail_lower, method="rare_feature"),
-            _exact(Memorizer(n=10**6, gamma=0.01), delta=1e-6),
+            "the rare feature's inequality gives 1.01 tail_lower",
+            "raises the bound by 1%",
+            lambda p: 1.01 * applied(bounds.tail_lower, method="rare_feature")(p),
+            rare,
         ),
     )

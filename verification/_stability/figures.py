@@ -6,10 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import bounds
+from verification._curves import curve
 from verification._harness.evidence import Evidence
 from verification._harness.instances import Array
 from verification._harness.quantiles import empirical_quantile
 from verification._results import CurvePanel, FigureRecord, MapPanel, Series
+from verification._stability.claims import TOPIC
 from verification._stability.grids import REGIMES, Family
 from verification._stability.instances import GAP, LearnerOnTable, SampledWitness
 from verification._text import number
@@ -33,26 +35,21 @@ _WITNESS = "best witness (proved lower bound)"
 _DELTA = 0.05
 
 
-def _series(label: str, role: str, style: int, x: ArrayLike, y: ArrayLike) -> Series:
-    points = [(float(number(a, 5)), float(number(b, 5))) for a, b in np.column_stack([x, y])]
-    return Series(label=label, role=role, style=style, points=points)  # type: ignore[arg-type]
-
-
 def _tail_bounds(x: Array, every: int, **point: ArrayLike) -> Iterator[Series]:
     """Yield every upper bound, then the lower bound at every so many points, as it is slower."""
     n, gamma, delta = np.broadcast_arrays(point["n"], point["gamma"], point["delta"])
     for style, method in enumerate(bounds.TAIL_METHODS):
         values = bounds.tail(n=n, gamma=gamma, delta=delta, method=method)
-        yield _series(_TAIL_LABELS.get(method, method), "upper", style, x, values)
+        yield curve(_TAIL_LABELS.get(method, method), "upper", style, x, values)
     lower = bounds.tail_lower(n=n[::every], gamma=gamma[::every], delta=delta[::every])
-    yield _series(_WITNESS, "lower", 0, x[::every], lower)
+    yield curve(_WITNESS, "lower", 0, x[::every], lower)
 
 
 def _moment_bounds(n: Array, gamma: Array) -> Iterator[Series]:
     for style, method in enumerate(dict.fromkeys([*_MOMENT_LABELS, *bounds.SECOND_MOMENT_METHODS])):
         values = bounds.second_moment(n=n, gamma=gamma, method=method)
-        yield _series(_MOMENT_LABELS.get(method, method), "upper", style, n, values)
-    yield _series(_WITNESS, "lower", 0, n, bounds.second_moment_lower(n=n, gamma=gamma))
+        yield curve(_MOMENT_LABELS.get(method, method), "upper", style, n, values)
+    yield curve(_WITNESS, "lower", 0, n, bounds.second_moment_lower(n=n, gamma=gamma))
 
 
 def _unit_gaps(instance: LearnerOnTable | SampledWitness, evidence: Evidence) -> Array:
@@ -77,7 +74,7 @@ def tail_figure(
                 y_label="1 − δ quantile of Δ/B",
                 series=[
                     *_tail_bounds(deltas, 4, n=n, gamma=gamma, delta=deltas),
-                    _series("measured", "measured", 0, seen, quantiles),
+                    curve("measured", "measured", 0, seen, quantiles),
                 ],
                 vacuous_from=1.0,
             )
@@ -147,7 +144,7 @@ def _against_n(
             if members:
                 values = [statistic(_unit_gaps(member, evidence)) for member in members]
                 x = [member.n for member in members]
-                measured.append(_series(family.label, "measured", style, x, values))
+                measured.append(curve(family.label, "measured", style, x, values))
         if measured:
             panels.append(
                 CurvePanel(
@@ -180,7 +177,7 @@ def best_bound_panel(delta: float, paper_only: bool) -> MapPanel:
         y_range=(gamma.min(), gamma.max()),
         regions=["all vacuous", *(_TAIL_LABELS.get(m, m) for m in bounds.TAIL_METHODS)],
         cells=["".join(map(str, row)) for row in cells],
-        guides=[_series(name, "lower", 0, ends, ends**-e) for e, name in REGIMES.items()],
+        guides=[curve(name, "lower", 0, ends, ends**-e) for e, name in REGIMES.items()],
     )
 
 
@@ -201,4 +198,6 @@ def _figure(
 ) -> FigureRecord | None:
     if not panels:
         return None
-    return FigureRecord(name=name, title=title, caption=caption, columns=columns, panels=[*panels])
+    return FigureRecord(
+        name=name, title=title, caption=caption, columns=columns, panels=[*panels], topic=TOPIC.name
+    )

@@ -1,4 +1,4 @@
-"""Learners and witnesses as instances of the harness. Each has the one column "gap"."""
+"""Learners and witnesses as instances of the harness."""
 
 import functools
 from dataclasses import asdict, dataclass
@@ -21,9 +21,10 @@ from estimators import (
 from verification._guarantee import Learner, stability
 from verification._harness.instances import Array, Column, Envelope
 from verification._results import Parameters
-from verification._text import number
+from verification._text import instance_name
 
 GAP = "gap"
+MINORANT = "minorant"  # the rare feature's gap where that is known, and -1 elsewhere
 TABLES = {"anes96": anes96, "randhie": randhie, "easy": easy_population, "hard": hard_population}
 
 _WITNESS_NAMES = {
@@ -31,14 +32,6 @@ _WITNESS_NAMES = {
     AlignedMemorizer: "aligned_memorizer",
     RareFeature: "rare_feature",
 }
-
-
-def _name(head: str, params: Parameters) -> str:
-    def shown(value: object) -> str:
-        short = number(value) if isinstance(value, int | float) else None
-        return short if short and float(short) == value else str(value)
-
-    return ",".join([head, *(f"{k}={shown(v)}" for k, v in params.items() if v is not None)])
 
 
 @dataclass(frozen=True)
@@ -52,7 +45,7 @@ class LearnerOnTable:
     def name(self) -> str:
         settings = asdict(self.learner)
         head = f"{self._algorithm}.{settings.pop('loss')}.{self.table}"
-        return _name(head, {"n": self.n} | settings)
+        return instance_name(head, {"n": self.n} | settings)
 
     @property
     def key(self) -> str:
@@ -74,7 +67,9 @@ class LearnerOnTable:
     @functools.cached_property
     def columns(self) -> dict[str, Column]:
         width = self.learner.constants(self.population).loss_range
-        return {GAP: Column(-width, width, Envelope(self.population.rows, self.n, width))}
+        return {
+            GAP: Column(-width, width, Envelope.of_table(self.population.weights, self.n, width))
+        }
 
     @property
     def chunk_size(self) -> int:
@@ -100,7 +95,7 @@ class _WitnessInstance:
 
     @functools.cached_property
     def name(self) -> str:
-        return _name(_WITNESS_NAMES[type(self.witness)], asdict(self.witness))
+        return instance_name(_WITNESS_NAMES[type(self.witness)], asdict(self.witness))
 
     @property
     def key(self) -> str:
@@ -111,13 +106,17 @@ class _WitnessInstance:
         kind = _WITNESS_NAMES[type(self.witness)]
         return asdict(self.witness) | {"loss_range": 1.0, "witness": kind}
 
-    @property
-    def columns(self) -> dict[str, Column]:
-        return {GAP: Column(-1.0, 1.0, from_below=isinstance(self.witness, RareFeature))}
-
 
 class ExactWitness(_WitnessInstance):
+    @property
+    def columns(self) -> dict[str, Column]:
+        if isinstance(self.witness, RareFeature):
+            return {GAP: Column(-1.0, 1.0, from_below=True), MINORANT: Column(-1.0, 1.0)}
+        return {GAP: Column(-1.0, 1.0)}
+
     def laws(self) -> dict[str, ExactLaw]:
+        if isinstance(self.witness, RareFeature):
+            return {GAP: self.witness.law(), MINORANT: self.witness.minorant_law()}
         return {GAP: self.witness.law()}
 
 
@@ -129,6 +128,11 @@ class SampledWitness(_WitnessInstance):
     @functools.cached_property
     def name(self) -> str:
         return f"sampled.{ExactWitness(self.witness).name}"
+
+    @property
+    def columns(self) -> dict[str, Column]:
+        n = self.witness.n  # both have |gap| <= gamma + |s| / (2 n), and E|s| <= sqrt(n)
+        return {GAP: Column(-1.0, 1.0, Envelope(self.witness.gamma + 0.5 / n**0.5, n, 1.0))}
 
     def sample(self, rng: np.random.Generator, trials: int) -> dict[str, Array]:
         return {GAP: self.witness.sample_gaps(trials=trials, rng=rng)}

@@ -4,9 +4,9 @@ import functools
 from dataclasses import dataclass, replace
 
 from estimators import GradientDescent, Memorizer, RegularizedERM
-from verification._harness.claims import Claim, Profile
+from verification._harness.claims import Claim, Profile, under
 from verification._stability import figures
-from verification._stability.claims import CROSS_CHECKS, LOWER_BOUNDS, THEOREMS
+from verification._stability.claims import CROSS_CHECKS, LOWER_BOUNDS, THEOREMS, TOPIC
 from verification._stability.controls import controls
 from verification._stability.grids import (
     REGIMES,
@@ -16,6 +16,8 @@ from verification._stability.grids import (
     witness_subjects,
 )
 from verification._stability.instances import SampledWitness
+
+__all__ = ["TOPIC", "claims", "profile"]
 
 _LOGISTIC_ANES = Family(RegularizedERM, "logistic", "anes96", 4)
 _SQUARED_RAND = Family(RegularizedERM, "squared", "randhie", 1)
@@ -77,11 +79,11 @@ _EFFORTS = {"quick": _QUICK, "standard": _STANDARD, "deep": _DEEP}
 
 
 @functools.cache
-def stability_claims() -> tuple[Claim, ...]:
-    return THEOREMS + LOWER_BOUNDS + CROSS_CHECKS + controls()
+def claims() -> tuple[Claim, ...]:
+    return under(TOPIC, *THEOREMS, *LOWER_BOUNDS, *CROSS_CHECKS, *controls())
 
 
-def stability_profile(name: str) -> Profile:
+def profile(name: str) -> Profile:
     effort = _EFFORTS[name]
     subjects = [
         subject
@@ -103,9 +105,10 @@ def stability_profile(name: str) -> Profile:
     ]
     return Profile(
         name=name,
-        claims=stability_claims(),
+        claims=claims(),
         subjects=tuple(subjects),
-        figures=(
+        topics=(TOPIC,),
+        exhibits=(
             functools.partial(figures.tail_figure, tails),
             functools.partial(figures.quantile_figure, _PLOTTED, effort.sizes),
             functools.partial(figures.second_moment_figure, _PLOTTED, effort.sizes),

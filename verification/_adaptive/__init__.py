@@ -1,0 +1,1 @@
+"""The adaptive-query suite: widths, the attack, masks and the published experiments."""

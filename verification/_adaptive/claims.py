@@ -1,0 +1,224 @@
+"""The claims about adaptive queries. A claim's id is also the role of the subjects it runs on."""
+
+import math
+from typing import Any
+
+import bounds
+from verification._harness.claims import Claim
+from verification._harness.moments import Mean, Rate
+from verification._harness.quantiles import Ceiling, Quantile
+from verification._results import Parameters, Topic
+
+NSSSU = "Nissim, Smith, Steinke, Stemmer and Ullman (2018)"
+_DERIVED = "derived in docs/derivations.md"
+
+TOPIC = Topic(
+    name="adaptive",
+    title="Adaptive queries",
+    notation="A mechanism with n points answers k queries. The error is the largest distance of an "
+    "answer from the truth, and q is the 1 − δ quantile. An analyst wins if the error passes ε, or "
+    "if its last query overfits the sample by more than ε. z is an element's score in the attack, "
+    "τ its threshold, and N = 8n/ε the size of the domain.",
+    paragraphs=[
+        "Why is n ≈ √k/ε² a barrier? An accurate answer has to lean on the sample, so it is "
+        "correlated with the query's value at each sample point. The Fingerprinting Lemma makes that "
+        "exact: whatever the mechanism does, these correlations add up to a constant in every round, "
+        "about 1/(6n) for each point. The analyst keeps a running score for every element. After k "
+        "rounds a sample point's score has drifted by about k/(6n).",
+        "The mechanism's only cover is noise, and it can add no more than about ε without being "
+        "wrong. That spreads the scores by about ε√k. A last query built from the scores overfits by "
+        "about the drift over the spread, √k/(εn), and that passes ε when k ≈ n²ε⁴: that is, "
+        "n ≈ √k/ε². Gaussian noise is proved to answer that many queries, up to logarithms and "
+        "constants, so the rate is right from both sides.",
+        "A mechanism that looks at the query beyond its sample can escape this attack, by averaging "
+        "over the whole domain. Masks close that door: off the sample, a masked query looks like "
+        "coin flips. The barrier is for mechanisms that keep every query from overfitting, which is "
+        "what the paper calls post hoc generalization.",
+    ],
+)
+
+
+def _claim(name: str, statement: str, source: str, **fields: Any) -> Claim:
+    id = f"adaptive.{name}"
+    return Claim(
+        id=id, statement=statement, source=source, runs_on=id, **{"kind": "theorem"} | fields
+    )
+
+
+def _width(method: str, formula: str, source: str, note: str) -> Claim:
+    def bound(p: Parameters) -> float:
+        extra = {"records": p["records"], "m": p["m"]} if method == "records" else {}
+        return float(
+            bounds.query_width(n=p["n"], k=p["k"], delta=p["delta"], method=method, **extra)
+        )
+
+    return _claim(
+        f"width.{method}",
+        f"q(error) ≤ {formula}",
+        source,
+        statistic=Quantile("max_error", vacuous_from=0.5),
+        bound=bound,
+        sweeps=("delta",),
+        note=note,
+    )
+
+
+def _wins(name: str, against: str, source: str, note: str) -> Claim:
+    return _claim(
+        f"lower_bound.{name}",
+        f"P(analyst wins) ≥ 2/3, against {against}",
+        f"{NSSSU}, {source}",
+        kind="lower_bound",
+        statistic=Rate("won"),
+        relation=">=",
+        bound=lambda _: 2 / 3,
+        note=note,
+    )
+
+
+def _exponent(name: str, symbol: str, value: float, tolerance: float) -> Claim:
+    return _claim(
+        f"barrier.{name}",
+        f"the k that defeats Gaussian noise grows as {symbol}^{value:g}",
+        f"{NSSSU}, Theorem 1.2",
+        kind="observation",
+        statistic=Quantile(f"{name}_exponent"),
+        relation="~",
+        tolerance=tolerance,
+        bound=lambda _: value,
+        sweeps=("delta",),
+        note=f"The median, over trials, of the least-squares exponent, to within {tolerance:g}.",
+    )
+
+
+def _published(name: str, statement: str, source: str) -> Claim:
+    return _claim(
+        f"published.{name}",
+        statement,
+        source,
+        kind="observation",
+        statistic=Mean("reported"),
+        relation="~",
+        tolerance=0.01,
+        bound=lambda p: float(p["published"]),
+        note="The mean reported score, to within 0.01.",
+    )
+
+
+def tau(p: Parameters) -> float:
+    return float(9 * p["eps"] * math.sqrt(2 * p["rounds"] * math.log(96 / p["eps"])) + 1)
+
+
+_ALL = (
+    _width(
+        "nonadaptive",
+        "√(ln(2k/δ)/(2n))",
+        "Hoeffding's inequality and a union bound",
+        "For the sample mean, and only for queries in [0, 1] that are fixed in advance.",
+    ),
+    _width(
+        "splitting",
+        "√(ln(2k/δ)/(2⌊n/k⌋))",
+        "Hoeffding's inequality and a union bound",
+        "For sample splitting.",
+    ),
+    _width(
+        "rounded_mean",
+        "√(((k−1) ln(m+1) + ln(2k/δ))/(2n)) + 1/(2m)",
+        f"{NSSSU}, section 1.1; {_DERIVED}",
+        "For means rounded to multiples of 1/m, at the best m.",
+    ),
+    _width(
+        "records",
+        "√((ln T + ln(2k/δ))/(2n)) + 1/(2m)",
+        _DERIVED,
+        "For a leaderboard that reveals at most r records, rounded to multiples of 1/m. T is the "
+        "sum over j ≤ r of C(k, j)(m+1)^j.",
+    ),
+    _width(
+        "gaussian_transfer",
+        "√2σ erfcinv(d/k) + e^(ρ + 2√(ρ ln(1/d))) − 1 + 6d/δ",
+        "the transfer theorem of Jung et al. (ITCS 2020)",
+        "For Gaussian noise, with ρ = k/(2n²σ²), at the best σ and d.",
+    ),
+    _width(
+        "gaussian_information",
+        "√((k/(nσ²) − ln(1−l))/(2nδl)) + σ√(2 ln(4k/δ))",
+        f"after Rogers et al. (AISTATS 2020); constants {_DERIVED}",
+        "For Gaussian noise, at the best σ and 0 < l < 1.",
+    ),
+    _claim(
+        "fingerprinting",
+        "E[(f(x) − p)Σ(xᵢ − p) + |f(x) − mean x|] ≥ 1/12",
+        f"{NSSSU}, Lemma 2.8",
+        statistic=Mean("value"),
+        relation=">=",
+        bound=lambda _: 1 / 12,
+        note="For m coins x of uniform bias p, and every f into [0, 1]. The check minimises over f "
+        "exactly, which gives 1/6 for every m.",
+    ),
+    _claim(
+        "attack.bounded_scores",
+        "every |z| ≤ τ",
+        f"{NSSSU}, Claim 2.4",
+        statistic=Ceiling("max_score"),
+        bound=tau,
+        sweeps=("delta",),
+        note="For ε ≤ 1/3. One game above τ would refute it; a pass certifies a 1 − δ share of games.",
+    ),
+    _claim(
+        "attack.few_accusations",
+        "P(over εN/8 accused outside the sample) ≤ e^(−εN/64)",
+        f"{NSSSU}, Claim 2.5",
+        statistic=Rate("many_accused"),
+        bound=lambda p: math.exp(-p["eps"] * p["N"] / 64),
+        note="For a natural mechanism. Sampling can certify so small a chance only for small n.",
+    ),
+    _claim(
+        "attack.outside_scores",
+        "q(Σz outside the sample) ≤ τ√(2N ln(1/δ))",
+        f"{NSSSU}, Claim 2.6",
+        statistic=Quantile("outside_score"),
+        bound=lambda p: tau(p) * math.sqrt(2 * p["N"] * math.log(1 / p["delta"])),
+        sweeps=("delta",),
+        note="For a natural mechanism. The paper takes δ = 0.01.",
+    ),
+    _claim(
+        "attack.total_score",
+        "P(Σz ≥ k/12) ≥ 0.99, for the sample mean",
+        f"{NSSSU}, Claim 2.7 and Sub-Claims 2.9 and 2.10",
+        statistic=Rate("high_total"),
+        relation=">=",
+        bound=lambda _: 0.99,
+        note="The paper claims Ω(k) unless an answer is wrong. The 1/12 is Lemma 2.8's, and the sum "
+        "is about k/6.",
+    ),
+    _wins(
+        "natural",
+        "natural mechanisms",
+        "Theorem 2.2 and Proposition 2.3",
+        "A natural mechanism sees only the query's values on its sample. Algorithm 2 runs as "
+        "printed, at 1.4 times its estimated median k; the sharpened analyst ends with sign(z).",
+    ),
+    _wins("masked", "any mechanism, with masks", "Theorem 1.2 and Algorithm 3", ""),
+    _wins(
+        "computational",
+        "efficient ones, with short points",
+        "Theorem 1.3",
+        "A reconstruction, as the conference paper omits the construction. That SHAKE-128 is "
+        "pseudorandom is assumed.",
+    ),
+    _exponent("n", "n", 2, tolerance=0.25),
+    _exponent("eps", "ε", 4, tolerance=0.5),
+    _published(
+        "reusable_holdout",
+        "a reused holdout reports 63% on noise, and Thresholdout 50%",
+        "Dwork et al. (Science, 2015)",
+    ),
+    _published(
+        "ladder",
+        "boosting fools a plain leaderboard, and the Ladder far less",
+        "Blum and Hardt (ICML 2015), Figure 1",
+    ),
+)
+CLAIMS = {claim.id.removeprefix("adaptive."): claim for claim in _ALL}

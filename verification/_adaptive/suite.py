@@ -1,0 +1,145 @@
+"""What each profile runs of the adaptive-query suite."""
+
+import functools
+from collections.abc import Iterator
+from typing import Any
+
+import bounds
+from estimators import (
+    DomainAverage,
+    GaussianNoise,
+    Hybrid,
+    Ladder,
+    Mechanism,
+    RecordsLeaderboard,
+    RoundedMean,
+    SampleMean,
+    SampleSplitting,
+    Thresholdout,
+)
+from verification._adaptive import instances, tables
+from verification._adaptive.barrier import Barrier
+from verification._adaptive.claims import CLAIMS, TOPIC
+from verification._adaptive.controls import ACCUSING_GAME, HYBRID_GAME, controls
+from verification._harness.claims import Claim, Profile, Subject, under
+from verification._harness.instances import AnyInstance
+from verification._harness.simple import Repeated
+
+__all__ = ["TOPIC", "claims", "profile"]
+
+_DELTA = 0.05
+_GAMES = 60  # to certify a win rate of 2/3 takes about 42 wins in a row, or 57 of 60
+
+
+@functools.cache
+def claims() -> tuple[Claim, ...]:
+    return under(TOPIC, *CLAIMS.values(), *controls())
+
+
+def _for(names: str, instance: AnyInstance, trials: int = 0, delta: float = _DELTA) -> Subject:
+    roles = tuple(CLAIMS[name].id for name in names.split())
+    return Subject(instance, trials, roles, {"delta": (delta,)})
+
+
+def _widths(n: int, k: int) -> Iterator[Subject]:
+    """Run each mechanism with the parameters that its width is for."""
+
+    def tuned(method: str, **options: Any) -> dict[str, Any]:
+        return bounds.query_plan(n=n, k=k, delta=_DELTA, method=method, **options).parameters
+
+    mechanisms: dict[str, Mechanism] = {
+        "nonadaptive": SampleMean(),
+        "splitting": SampleSplitting(k=k),
+        "rounded_mean": RoundedMean(**tuned("rounded_mean")),
+        "records": RecordsLeaderboard(records=5, **tuned("records", records=5)),
+        "gaussian_transfer": GaussianNoise(**tuned("gaussian_transfer")),
+        "gaussian_information": GaussianNoise(**tuned("gaussian_information")),
+    }
+    for method, mechanism in mechanisms.items():
+        game = instances.boosting_game(mechanism, n=n, k=k, adaptive=method != "nonadaptive")
+        yield _for(f"width.{method}", game, 400)
+
+
+def _proof_steps() -> Iterator[Subject]:
+    for m in (1, 2, 10, 100, 1000):
+        yield _for("fingerprinting", instances.lemma(m))
+    accusing = instances.compiled_attack(SampleMean(), **ACCUSING_GAME)
+    yield _for("attack.bounded_scores", accusing, 400)
+    small = instances.compiled_attack(SampleMean(), n=24, eps=0.25, k=4000)
+    names = "attack.bounded_scores attack.few_accusations attack.outside_scores attack.total_score"
+    yield _for(names, small, 2000, delta=0.01)
+
+
+def _rounds(n: int, eps: float) -> int:
+    return round(1.4 * float(bounds.fingerprinting_rounds(n=n, eps=eps)))
+
+
+def _lower_bounds(name: str) -> Iterator[Subject]:
+    if name != "quick":
+        printed = instances.compiled_attack(SampleMean(), n=100, eps=0.25, k=_rounds(100, 0.25))
+        yield _for("lower_bound.natural", printed, _GAMES)
+    natural: list[Mechanism] = [
+        SampleMean(),
+        RoundedMean(m=10),
+        GaussianNoise(sigma=0.05),
+        SampleSplitting(k=200),
+        Thresholdout(threshold=0.1, sigma=0.02),
+        Ladder(),
+        RecordsLeaderboard(m=100, records=10),
+    ]
+    for mechanism in natural:
+        game = instances.fingerprinting_game(mechanism, n=100, eps=0.25, k=200)
+        yield _for("lower_bound.natural", game, _GAMES)
+
+    for claim, masks in zip(("masked", "computational"), instances.MASKS, strict=True):
+        play = functools.partial(instances.fingerprinting_game, masks=masks)
+        games = [
+            play(DomainAverage(), **HYBRID_GAME | {"k": 20}),  # it loses at once
+            play(Hybrid(eps=HYBRID_GAME["eps"]), **HYBRID_GAME),
+        ]
+        if name != "quick":
+            games.append(play(Hybrid(eps=0.2), n=200, eps=0.2, k=1000))
+        if name == "deep":
+            games.append(
+                play(Hybrid(eps=0.33), n=60, eps=0.33, k=_rounds(60, 0.33), sharpened=False)
+            )
+        yield from (_for(f"lower_bound.{claim}", game, _GAMES) for game in games)
+
+
+def _published(runs: int) -> Iterator[Subject]:
+    for protected, accuracy in ((False, 0.63), (True, 0.5)):
+        yield _for("published.reusable_holdout", instances.selection_game(protected, accuracy), 100)
+    for k, loss in ((100, 0.465), (200, 0.45), (400, 0.43)):
+        plain = instances.boosting_game(SampleMean(), n=4000, k=k + 1, published=loss)
+        yield _for("published.ladder", plain, runs)
+    ladder = instances.boosting_game(Ladder(), n=4000, k=401, published=0.485)
+    yield _for("published.ladder", ladder, runs)
+
+
+def profile(name: str) -> Profile:
+    quick = name == "quick"
+    barrier = Barrier((400, 800, 1600) if quick else (600, 1200, 2400))
+    lower, published = list(_lower_bounds(name)), list(_published(30 if quick else 200))
+    subjects = [*_widths(10_000, 20), *_proof_steps(), *lower, *published]
+    if not quick:
+        subjects += _widths(40_000, 80)
+    subjects.append(_for("barrier.n barrier.eps", barrier.instance, 8 if quick else 32, delta=0.5))
+
+    for control in claims():
+        if control.id.startswith("control.adaptive.lower_bound"):
+            lower += [subject for subject in control.runs_on if isinstance(subject, Subject)]
+    return Profile(
+        name=name,
+        claims=claims(),
+        subjects=tuple(subjects),
+        topics=(TOPIC,),
+        exhibits=(
+            barrier.figure,
+            functools.partial(tables.games_table, _instances(lower)),
+            functools.partial(tables.published_table, _instances(published)),
+        ),
+    )
+
+
+def _instances(subjects: list[Subject]) -> list[Repeated]:
+    return [subject.instance for subject in subjects if isinstance(subject.instance, Repeated)]

@@ -1,0 +1,1 @@
+"""The composition suite: pieces that each generalize, and their composition, which does not."""
