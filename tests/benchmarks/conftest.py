@@ -25,6 +25,6 @@ def pytest_terminal_summary(terminalreporter):
         if len(seconds) == 2:
             ours, theirs = seconds[False], seconds[True]
             terminalreporter.write_line(
-                f"{case}: {ours * 1e6:,.0f} µs a trial against {theirs * 1e6:,.0f} µs, "
+                f"{case}: {ours * 1e6:,.1f} µs a trial against {theirs * 1e6:,.1f} µs, "
                 f"{theirs / ours:,.0f} times as fast"
             )

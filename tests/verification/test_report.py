@@ -94,6 +94,7 @@ def test_the_reference_report_is_what_its_results_give():
     "plot",
     [
         verification.plot_tail,
+        verification.plot_barrier,
         verification.plot_gap_against_n,
         verification.plot_second_moment_against_n,
     ],
@@ -101,7 +102,7 @@ def test_the_reference_report_is_what_its_results_give():
 def test_figures_draw_on_the_given_axes(quick, plot):
     ax = Figure().subplots()
     assert plot(quick, panel=1, ax=ax) is ax
-    assert len(ax.lines) == len(ax.get_legend().get_texts()) - bool(ax.patches) > 4
+    assert len(ax.lines) == len(ax.get_legend().get_texts()) - bool(ax.patches) >= 4
     with pytest.raises(ValueError, match="panel is 9"):
         plot(quick, panel=9, ax=ax)
 

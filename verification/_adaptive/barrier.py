@@ -115,12 +115,12 @@ class Barrier:
         return FigureRecord(
             name="barrier",
             title="The barrier",
-            caption="Markers are the median k at which the sharpened analyst defeats Gaussian noise "
-            "with σ = ε/5, and the dotted line is a first-order estimate of it. The coloured lines "
-            f"are the queries in [−1, 1] that each mechanism is proved to answer within ε, at δ = {_DELTA} "
-            "and at its own best m or σ. Splitting and rounding rise as n. The Gaussian lines rise as "
-            "n², up to logarithms, which is as fast as the attack allows. On the right, games at "
-            "different ε fall on one curve in nε².",
+            caption="Markers are the median k at which the sharpened analyst defeats Gaussian "
+            "noise with σ = ε/5, and the dotted line is a first-order estimate of it. The "
+            "coloured lines are the queries in [−1, 1] that each mechanism is proved to answer "
+            f"within ε, at δ = {_DELTA} and at its own best m or σ. Splitting and rounding rise "
+            "as n. The Gaussian lines rise as n², up to logarithms, which is as fast as the "
+            "attack allows. On the right, games at different ε fall on one curve in nε².",
             columns=2,
             panels=[against_n, collapsed],
             topic="adaptive",

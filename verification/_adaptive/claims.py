@@ -1,7 +1,13 @@
 """The claims about adaptive queries. A claim's id is also the role of the subjects it runs on."""
 
 import math
+import operator
+from collections.abc import Callable
 from typing import Any
+
+from scipy.integrate import quad
+from scipy.optimize import brentq
+from scipy.stats import norm
 
 import bounds
 from verification._harness.claims import Claim
@@ -21,28 +27,27 @@ TOPIC = Topic(
     "τ its threshold, and N = 8n/ε the size of the domain.",
     paragraphs=[
         "Why is n ≈ √k/ε² a barrier? An accurate answer has to lean on the sample, so it is "
-        "correlated with the query's value at each sample point. The Fingerprinting Lemma makes that "
-        "exact: whatever the mechanism does, these correlations add up to a constant in every round, "
-        "about 1/(6n) for each point. The analyst keeps a running score for every element. After k "
-        "rounds a sample point's score has drifted by about k/(6n).",
+        "correlated with the query's value at each sample point. The Fingerprinting Lemma makes "
+        "that exact: whatever the mechanism does, these correlations add up to a constant in "
+        "every round, about 1/(6n) for each point. The analyst keeps a running score for every "
+        "element. After k rounds a sample point's score has drifted by about k/(6n).",
         "The mechanism's only cover is noise, and it can add no more than about ε without being "
-        "wrong. That spreads the scores by about ε√k. A last query built from the scores overfits by "
-        "about the drift over the spread, √k/(εn), and that passes ε when k ≈ n²ε⁴: that is, "
-        "n ≈ √k/ε². Gaussian noise is proved to answer that many queries, up to logarithms and "
-        "constants, so the rate is right from both sides.",
-        "A mechanism that looks at the query beyond its sample can escape this attack, by averaging "
-        "over the whole domain. Masks close that door: off the sample, a masked query looks like "
-        "coin flips. The barrier is for mechanisms that keep every query from overfitting, which is "
-        "what the paper calls post hoc generalization.",
+        "wrong. That spreads the scores by about ε√k. A last query built from the scores "
+        "overfits by about the drift over the spread, √k/(εn), and that passes ε when k ≈ n²ε⁴: "
+        "that is, n ≈ √k/ε². Gaussian noise is proved to answer that many queries, up to "
+        "logarithms and constants, so the rate is right from both sides.",
+        "A mechanism that looks at the query beyond its sample can escape this attack, by "
+        "averaging over the whole domain. Masks close that door: off the sample, a masked query "
+        "looks like coin flips. The barrier is for mechanisms that keep every query from "
+        "overfitting, which is what the paper calls post hoc generalization.",
     ],
 )
 
 
 def _claim(name: str, statement: str, source: str, **fields: Any) -> Claim:
     id = f"adaptive.{name}"
-    return Claim(
-        id=id, statement=statement, source=source, runs_on=id, **{"kind": "theorem"} | fields
-    )
+    fields.setdefault("kind", "theorem")
+    return Claim(id=id, statement=statement, source=source, runs_on=id, **fields)
 
 
 def _width(method: str, formula: str, source: str, note: str) -> Claim:
@@ -91,18 +96,37 @@ def _exponent(name: str, symbol: str, value: float, tolerance: float) -> Claim:
     )
 
 
-def _published(name: str, statement: str, source: str) -> Claim:
+def _reported(
+    name: str,
+    statement: str,
+    source: str,
+    tolerance: float,
+    note: str = "",
+    value: Callable[[Parameters], float] = operator.itemgetter("published"),
+) -> Claim:
     return _claim(
-        f"published.{name}",
+        name,
         statement,
         source,
         kind="observation",
         statistic=Mean("reported"),
         relation="~",
-        tolerance=0.01,
-        bound=lambda p: float(p["published"]),
-        note="The mean reported score, to within 0.01.",
+        tolerance=tolerance,
+        bound=value,
+        note=f"The mean reported score, to within {tolerance:g}. {note}".strip(),
     )
+
+
+def _leaked_accuracy(p: Parameters) -> float:
+    """Return the first-order accuracy of the vote on the holdout; see docs/derivations.md."""
+
+    def over_voters(term: Callable[[float], float], least: float) -> float:
+        """Sum term((4 - t) / sqrt(2)) over the features with training correlation t > least."""
+        integral = quad(lambda t: norm.pdf(t) * term((4 - t) / math.sqrt(2)), least, 10)[0]
+        return float(2 * p["features"] * integral)
+
+    least = brentq(lambda t: over_voters(norm.cdf, t) - p["top"], 1, 4)
+    return float(norm.cdf(over_voters(norm.pdf, least) / math.sqrt(2 * p["n"] * p["top"])))
 
 
 def tau(p: Parameters) -> float:
@@ -164,7 +188,8 @@ _ALL = (
         statistic=Ceiling("max_score"),
         bound=tau,
         sweeps=("delta",),
-        note="For ε ≤ 1/3. One game above τ would refute it; a pass certifies a 1 − δ share of games.",
+        note="For ε ≤ 1/3. One game above τ would refute it; a pass certifies a 1 − δ share of "
+        "games.",
     ),
     _claim(
         "attack.few_accusations",
@@ -190,8 +215,8 @@ _ALL = (
         statistic=Rate("high_total"),
         relation=">=",
         bound=lambda _: 0.99,
-        note="The paper claims Ω(k) unless an answer is wrong. The 1/12 is Lemma 2.8's, and the sum "
-        "is about k/6.",
+        note="The paper claims Ω(k) unless an answer is wrong. The 1/12 is Lemma 2.8's, and the "
+        "sum is about k/6.",
     ),
     _wins(
         "natural",
@@ -210,15 +235,33 @@ _ALL = (
     ),
     _exponent("n", "n", 2, tolerance=0.25),
     _exponent("eps", "ε", 4, tolerance=0.5),
-    _published(
-        "reusable_holdout",
-        "a reused holdout reports 63% on noise, and Thresholdout 50%",
+    _reported(
+        "published.reusable_holdout",
+        "a reused holdout reports 63% accuracy on noise",
         "Dwork et al. (Science, 2015)",
+        tolerance=0.01,
     ),
-    _published(
-        "ladder",
+    _reported(
+        "published.reusable_holdout.thresholdout",
+        "Thresholdout reports 50%, up to its threshold of 4 points",
+        "Dwork et al. (Science, 2015)",
+        tolerance=0.04,
+        note="That is the error which the paper allows its mechanism.",
+    ),
+    _reported(
+        "thresholdout_leak",
+        "Thresholdout's report is high by the derived leak, about 1.4 points",
+        _DERIVED,
+        tolerance=0.005,
+        note="Thresholdout reveals the features that disagree most with the holdout, and the "
+        "analyst drops them.",
+        value=_leaked_accuracy,
+    ),
+    _reported(
+        "published.ladder",
         "boosting fools a plain leaderboard, and the Ladder far less",
         "Blum and Hardt (ICML 2015), Figure 1",
+        tolerance=0.01,
     ),
 )
 CLAIMS = {claim.id.removeprefix("adaptive."): claim for claim in _ALL}

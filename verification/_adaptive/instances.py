@@ -63,7 +63,7 @@ def fingerprinting_game(
 ) -> Repeated:
     """Play round by round, with any mechanism, and under one of `MASKS` if it is named."""
     analyst: Analyst = FingerprintingAnalyst(eps=eps, k=k, sharpened=sharpened)
-    if masks == "unstretched_masked":
+    if masks == "zero_masked":
         analyst = PseudorandomMasked(analyst, generator=_no_generator)
     elif masks:
         analyst = MASKS[masks](analyst)
@@ -144,7 +144,7 @@ def selection_game(protected: bool, published: float) -> Repeated:
     name = instance_name(f"selection.vs.{label}", params)
     columns = dict.fromkeys(("train", "holdout", "reported"), Column(0, 1))
     return Repeated(
-        name, params | {"mechanism": label, "published": published}, columns, trial, 100
+        name, params | {"top": 500, "mechanism": label, "published": published}, columns, trial, 100
     )
 
 

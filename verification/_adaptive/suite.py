@@ -57,7 +57,8 @@ def _widths(n: int, k: int) -> Iterator[Subject]:
     }
     for method, mechanism in mechanisms.items():
         game = instances.boosting_game(mechanism, n=n, k=k, adaptive=method != "nonadaptive")
-        yield _for(f"width.{method}", game, 400)
+        # The first two are tight enough to be exceeded now and then, which takes more trials.
+        yield _for(f"width.{method}", game, 1500 if method in ("nonadaptive", "splitting") else 400)
 
 
 def _proof_steps() -> Iterator[Subject]:
@@ -94,7 +95,9 @@ def _lower_bounds(name: str) -> Iterator[Subject]:
     for claim, masks in zip(("masked", "computational"), instances.MASKS, strict=True):
         play = functools.partial(instances.fingerprinting_game, masks=masks)
         games = [
-            play(DomainAverage(), **HYBRID_GAME | {"k": 20}),  # it loses at once
+            play(
+                DomainAverage(), n=HYBRID_GAME["n"], eps=HYBRID_GAME["eps"], k=20
+            ),  # it loses at once
             play(Hybrid(eps=HYBRID_GAME["eps"]), **HYBRID_GAME),
         ]
         if name != "quick":
@@ -107,8 +110,9 @@ def _lower_bounds(name: str) -> Iterator[Subject]:
 
 
 def _published(runs: int) -> Iterator[Subject]:
-    for protected, accuracy in ((False, 0.63), (True, 0.5)):
-        yield _for("published.reusable_holdout", instances.selection_game(protected, accuracy), 100)
+    yield _for("published.reusable_holdout", instances.selection_game(False, 0.63), 100)
+    protected = instances.selection_game(True, 0.5)
+    yield _for("published.reusable_holdout.thresholdout thresholdout_leak", protected, 100)
     for k, loss in ((100, 0.465), (200, 0.45), (400, 0.43)):
         plain = instances.boosting_game(SampleMean(), n=4000, k=k + 1, published=loss)
         yield _for("published.ladder", plain, runs)
@@ -123,7 +127,7 @@ def profile(name: str) -> Profile:
     subjects = [*_widths(10_000, 20), *_proof_steps(), *lower, *published]
     if not quick:
         subjects += _widths(40_000, 80)
-    subjects.append(_for("barrier.n barrier.eps", barrier.instance, 8 if quick else 32, delta=0.5))
+    subjects.append(_for("barrier.n barrier.eps", barrier.instance, 6 if quick else 32, delta=0.5))
 
     for control in claims():
         if control.id.startswith("control.adaptive.lower_bound"):

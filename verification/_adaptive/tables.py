@@ -12,7 +12,9 @@ from verification._text import number
 
 
 def _words(label: str) -> str:
-    return label.replace("algorithm2", "Algorithm 2").replace("_", " ")
+    for name in ("algorithm", "gaussian", "thresholdout", "ladder"):
+        label = label.replace(name, name.capitalize())
+    return label.replace("2", " 2").replace("_", " ")
 
 
 def games_table(games: Sequence[Repeated], evidence: Evidence) -> TableRecord | None:
@@ -70,11 +72,13 @@ def published_table(games: Sequence[Repeated], evidence: Evidence) -> TableRecor
         return None
     return TableRecord(
         title="The published experiments",
-        caption="The score that the mechanism reports, as mean ± standard deviation over runs. The "
-        "labels are pure noise, so on fresh data every score is exactly 0.5. Dwork et al. select "
-        "from 10,000 features with 10,000 holdout points, and give ± 0.004 for the plain holdout. "
-        "Blum and Hardt vote the lucky ones of k random submissions on 4,000 points; their values "
-        "are read off a plot.",
+        caption="The score that the mechanism reports, as mean ± standard deviation over runs. "
+        "The labels are pure noise, so on fresh data every score is exactly 0.5. Dwork et al. "
+        "select from 10,000 features with 10,000 holdout points, and give ± 0.004 for the plain "
+        "holdout. For Thresholdout they give no figure, only the true 0.5 and an error of up to "
+        "0.04; the small excess here is a real leak, derived in docs/derivations.md. Blum and "
+        "Hardt vote the lucky ones of k random submissions on 4,000 points; their values are "
+        "read off a plot.",
         header=["Experiment", "Mechanism", "Published", "Measured", "Runs"],
         rows=rows,
         topic=TOPIC.name,

@@ -18,7 +18,7 @@ _MECHANISMS = {
     "rounded_mean": "means rounded to multiples of 1/m, m = {m:,}",
     "gaussian_transfer": "Gaussian noise, sigma = {sigma:.3g}",
     "gaussian_information": "Gaussian noise, sigma = {sigma:.3g}",
-    "records": "reveal only records, rounded to 1/m, m = {m:,}",
+    "records": "withhold all but records, rounded to 1/m, m = {m:,}",
 }
 
 
@@ -63,15 +63,15 @@ def _capacities(n: int, width: float, options: dict[str, dict[str, Any]]) -> lis
     shown = {m: f"{k:,}" if k < LARGEST_COUNT else "over 9e15" for m, k in most.items()}
     lines = [
         f"\nModels fixed in advance, scored with the plain mean (proved): {shown['nonadaptive']}",
-        "\nAdaptive queries, each chosen after earlier scores (proved, each with its own mechanism):",
+        "\nAdaptive queries, each chosen after earlier scores (proved, each for its mechanism):",
     ]
     adaptive = [method for method in options if method != "nonadaptive"]
     for method in adaptive:
         k = most[method]
-        how = _mechanism(bounds.query_plan(n=n, k=k, **options[method])) if k else ""
+        how = _mechanism(bounds.query_plan(n=n, k=k, **options[method])) if k > 1 else ""
         lines.append(f"  {method:21} {shown[method]:>10}  {how}".rstrip())
-    if max(most[method] for method in adaptive) < 2:
-        lines.append("  No method gives a useful guarantee here: none covers a second query.")
+    if max(most[method] for method in bounds.ADAPTIVE_QUERY_METHODS) < 2:
+        lines.append("  No method gives a useful guarantee here: none answers a second query.")
     return lines
 
 
@@ -88,7 +88,7 @@ def _widths(n: int, width: float, k: int, options: dict[str, dict[str, Any]]) ->
         how += ", if fixed in advance" * (method == "nonadaptive" and not chosen.vacuous)
         lines.append(f"  {method:21} {proved:>10}  {needed:>13}  {how}".rstrip())
 
-    best = min((p for m, p in plans.items() if m != "nonadaptive"), key=lambda p: p.width)
+    best = min((plans[m] for m in bounds.ADAPTIVE_QUERY_METHODS), key=lambda p: p.width)
     if best.width <= width:
         lines.append(f"  For adaptive queries, {best.method} meets the target.")
     elif best.vacuous:

@@ -15,20 +15,20 @@ from verification._results import Parameters, Topic
 TOPIC = Topic(
     name="composition",
     title="Composition",
-    notation="The sample is n uniform points of d = ⌈5 log₂ n⌉ bits. The overfit is how far a query "
-    "in [−1, 1], chosen after seeing what is published, is from its true mean on the sample; q is "
-    "the 1 − δ quantile.",
+    notation="The sample is n uniform points of d = ⌈5 log₂ n⌉ bits. The overfit is how far a "
+    "query in [−1, 1], chosen after seeing what is published, is from its true mean on the "
+    "sample; q is the 1 − δ quantile.",
     paragraphs=[
         "Why does composition fail? The order of a sample is pure chance, and no query's mean "
-        "depends on it. Encrypermute turns the order of the first k points into a one-time pad, and "
-        "publishes the next t ≈ k log(k)/(20 log n) points under that pad. Alone, its output is a "
-        "uniform number whatever the points are, so it helps nobody overfit. Publishing the first "
-        "√n points is nearly harmless too, as they are so small a part of the sample.",
+        "depends on it. Encrypermute turns the order of the first k points into a one-time pad, "
+        "and publishes the next t ≈ k log(k)/(20 log n) points under that pad. Alone, its output "
+        "is a uniform number whatever the points are, so it helps nobody overfit. Publishing the "
+        "first √n points is nearly harmless too, as they are so small a part of the sample.",
         "But those first points give away their own order, which is the pad of the first copy of "
-        "Encrypermute. That reveals t more points, whose order is the pad of the next copy, and so "
-        "on. Each copy enlarges the known part by a few percent, so a number of copies that grows as "
-        "log n reveals everything. The query that is +1 on the sample and −1 elsewhere then overfits "
-        "by almost 2, the most there is.",
+        "Encrypermute. That reveals t more points, whose order is the pad of the next copy, and "
+        "so on. Each copy enlarges the known part by a few percent, so a number of copies that "
+        "grows as log n reveals everything. The query that is +1 on the sample and −1 elsewhere "
+        "then overfits by almost 2, the most there is.",
     ],
 )
 
@@ -55,8 +55,8 @@ _ALL = (
         statistic=Mean("distance"),
         bound=lambda _: 0.0,
         sweeps=(),
-        note="The total variation distance from uniform is 0, over all 120 orders of each of the 56 "
-        "sets of five 3-bit points, with k = 4 and t = 1.",
+        note="The total variation distance from uniform is 0, over all 120 orders of each of the "
+        "56 sets of five 3-bit points, with k = 4 and t = 1.",
     ),
     _claim(
         "encrypermute",
@@ -64,8 +64,8 @@ _ALL = (
         "Lemma 3.3",
         statistic=Quantile("overfit"),
         bound=_alone,
-        note="The claim is about every analyst, and the check runs one: it reads the output as if it "
-        "had no pad.",
+        note="The claim is about every analyst, and the check runs one: it reads the output as "
+        "if it had no pad.",
     ),
     _claim(
         "prefix",
@@ -105,8 +105,8 @@ _ALL = (
         kind="observation",
         statistic=Quantile("overfit"),
         bound=_alone,
-        note="Against one analyst, who reads the ciphertext as if it were plain. Its secrecy against "
-        "every efficient analyst is assumed.",
+        note="Against one analyst, who reads the ciphertext as if it were plain. Its secrecy "
+        "against every efficient analyst is assumed.",
     ),
 )
 CLAIMS = {claim.id.removeprefix("composition."): claim for claim in _ALL}

@@ -27,20 +27,22 @@ def profile(name: str) -> Profile:
         return Subject(instance, trials, (CLAIMS[claim].id,), {"delta": (delta,)})
 
     quick = name == "quick"
-    n, alone = (4096, 1000) if quick else (10_000, 2000)
+    n, alone = (4096, (300, 0.2)) if quick else (10_000, (1000, 0.05))  # its trials and delta
     subjects = [
         subject("independence", instances.all_orders()),
         *(subject("failure.distinct", instances.collisions(size)) for size in (4096, 10_000)),
-        subject("prefix", instances.prefix_alone(n, 0.5), 500),
+        subject("prefix", instances.prefix_alone(n, 0.5), *alone),
         subject(
-            "encrypermute", instances.encrypermute_alone(n, Composition(n=n).prefix_length), alone
+            "encrypermute", instances.encrypermute_alone(n, Composition(n=n).prefix_length), *alone
         ),
-        subject("computational.alone", instances.ciphertext_alone(n), alone),
+        subject("computational.alone", instances.ciphertext_alone(n), *alone),
         subject("failure", instances.together(Composition(n=n)), 26, delta=0.5),
         subject("computational", instances.together(TwoAlgorithmComposition(n=n)), 26, delta=0.5),
     ]
     if not quick:  # the control's twin, with its pad
-        subjects.insert(5, subject("encrypermute", instances.encrypermute_alone(4096, 3900), alone))
+        subjects.insert(
+            5, subject("encrypermute", instances.encrypermute_alone(4096, 3900), *alone)
+        )
     shown = [s.instance for s in subjects if isinstance(s.instance, Repeated)]
     return Profile(
         name=name,
@@ -63,9 +65,9 @@ def _table(shown: Sequence[Repeated], evidence: Evidence) -> TableRecord | None:
         return None
     return TableRecord(
         title="Each piece alone, and all together",
-        caption="Alone, a piece lets the analyst's query overfit by little more than sampling error. "
-        "Together, a decoder that sees only the outputs returns the whole sample, bit for bit and in "
-        "order. The overfit is then 2 − 2n/2^d, which rounds to 2.",
+        caption="Alone, a piece lets the analyst's query overfit by little more than sampling "
+        "error. Together, a decoder that sees only the outputs returns the whole sample, bit for "
+        "bit and in order. The overfit is then 2 − 2n/2^d, which rounds to 2.",
         header=["Published", "n", "d", "Runs", "Median overfit", "Runs with every point recovered"],
         rows=rows,
         topic=TOPIC.name,

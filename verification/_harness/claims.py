@@ -42,7 +42,7 @@ class Claim:
     bound: Callable[[Parameters], float]
     runs_on: str | tuple[Subject, ...]  # a role, or the named instances of a control or erratum
     sweeps: tuple[str, ...] = ()  # it gets one check for each of a subject's values of these
-    # "==" asks whether the interval comes this near to the bound, and "~" whether the estimate does.
+    # "==" asks whether the interval comes this near the bound, and "~" whether the estimate does.
     tolerance: float = 0.0
     note: str = ""  # for a control, what it changed
     control_of: str | None = None
@@ -56,7 +56,7 @@ class Claim:
         bound: Callable[[Parameters], float] | None = None,
         variant: str = "",
     ) -> "Claim":
-        """Return a false variant: another bound, or this one on subjects that break a hypothesis."""
+        """Return a false variant: another bound, or this one where a hypothesis fails."""
         return replace(
             self,
             id=f"control.{self.id}.{variant}".removesuffix("."),

@@ -14,9 +14,9 @@ from verification._stability.instances import GAP, MINORANT, exact_law
 TOPIC = Topic(
     name="stability",
     title="Uniform stability",
-    notation="Δ is the gap, true risk minus empirical risk, of a γ-stable learner on n points, and "
-    "q is the 1 − δ quantile. The statements are for a loss in [0, 1], and are rescaled for a range "
-    "of width B.",
+    notation="Δ is the gap, true risk minus empirical risk, of a γ-stable learner on n points, "
+    "and q is the 1 − δ quantile. The statements are for a loss in [0, 1], and are rescaled for "
+    "a range of width B.",
 )
 
 # Roles: which claims a subject takes.
