@@ -43,7 +43,7 @@ def png(record: FigureRecord) -> bytes:
             handles.values(),
             handles.keys(),
             loc="lower center",
-            ncols=4,
+            ncols=3 if len(handles) < 10 else 4,
             frameon=False,
             fontsize=9.5,
         )
