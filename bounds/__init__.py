@@ -5,8 +5,15 @@ raises a ValueError that names the argument and its value. Logarithms are natura
 uniform stability under the replacement of one point.
 """
 
+from bounds._excess_risk import best_erm_lam, best_gd_step, erm_excess_risk, gd_excess_risk
 from bounds._inverses import sample_size, tail_probability
-from bounds._learners import erm_stability, gd_stability
+from bounds._learners import (
+    erm_stability,
+    fixed_order_sgd_stability,
+    gd_stability,
+    private_prediction_stability,
+    sgd_stability,
+)
 from bounds._lower import (
     TAIL_LOWER_METHODS,
     mean_lower,
@@ -71,11 +78,14 @@ __all__ = [
     "TAIL_METHODS",
     "QueryPlan",
     "abs_mean",
+    "best_erm_lam",
+    "best_gd_step",
     "bkz_tail",
     "bousquet_elisseeff_second_moment",
     "bousquet_elisseeff_tail",
     "chebyshev_tail",
     "encrypermute_overfit",
+    "erm_excess_risk",
     "erm_stability",
     "estimated_boosting_rounds",
     "estimated_sharpened_rounds",
@@ -83,8 +93,10 @@ __all__ = [
     "feldman_vondrak_second_moment",
     "feldman_vondrak_tail",
     "fingerprinting_rounds",
+    "fixed_order_sgd_stability",
     "gaussian_information_width",
     "gaussian_transfer_width",
+    "gd_excess_risk",
     "gd_stability",
     "log_free_tail",
     "mcdiarmid_tail",
@@ -94,6 +106,7 @@ __all__ = [
     "nonadaptive_width",
     "post_selection_sample_size",
     "prefix_overfit",
+    "private_prediction_stability",
     "query_capacity",
     "query_plan",
     "query_sample_size",
@@ -106,6 +119,7 @@ __all__ = [
     "sample_size",
     "second_moment",
     "second_moment_lower",
+    "sgd_stability",
     "splitting_width",
     "tail",
     "tail_lower",

@@ -26,10 +26,14 @@ from estimators._games.selection import FeatureSelectionAnalyst, reusable_holdou
 from estimators._games.uniform import UniformPopulation
 from estimators._gaps import sample_gaps
 from estimators._laws import Enclosure, ExactLaw
+from estimators._learners.classifiers import NearestNeighbour, PrivatePredictor
 from estimators._learners.descent import GradientDescent
 from estimators._learners.erm import RegularizedERM
 from estimators._learners.losses import Constants
+from estimators._learners.sgd import AveragedSGD, FixedOrderSGD
 from estimators._population import Population
+from estimators._risks import best_risk, sample_excess_risks
+from estimators._stability import StabilityWitness, enumerate_stability, measure_stability
 from estimators._tables import (
     anes96,
     easy_population,
@@ -44,6 +48,7 @@ __all__ = [
     "AlignedMemorizer",
     "Analyst",
     "AttackResult",
+    "AveragedSGD",
     "BoostingAnalyst",
     "Composition",
     "Constants",
@@ -53,6 +58,7 @@ __all__ = [
     "ExactLaw",
     "FeatureSelectionAnalyst",
     "FingerprintingAnalyst",
+    "FixedOrderSGD",
     "GameResult",
     "GaussianNoise",
     "GradientDescent",
@@ -61,8 +67,10 @@ __all__ = [
     "Masked",
     "Mechanism",
     "Memorizer",
+    "NearestNeighbour",
     "Outputs",
     "Population",
+    "PrivatePredictor",
     "PseudorandomMasked",
     "Query",
     "RareFeature",
@@ -71,20 +79,25 @@ __all__ = [
     "RoundedMean",
     "SampleMean",
     "SampleSplitting",
+    "StabilityWitness",
     "Thresholdout",
     "TrialError",
     "TwoAlgorithmComposition",
     "UniformPopulation",
     "anes96",
     "attack_until_won",
+    "best_risk",
     "easy_population",
+    "enumerate_stability",
     "fingerprinting_attack",
     "fingerprinting_law",
     "hard_population",
+    "measure_stability",
     "play",
     "randhie",
     "random_points",
     "reusable_holdout",
+    "sample_excess_risks",
     "sample_gaps",
     "synthetic_population",
 ]

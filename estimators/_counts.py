@@ -4,7 +4,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from estimators._types import Array
+from estimators._types import Array, Rows
 
 # One binomial per row costs about as much as this many single draws.
 _DRAWS_PER_BINOMIAL = 24
@@ -19,6 +19,11 @@ def draw_counts(rng: np.random.Generator, weights: Array, n: int, trials: int) -
     for row in counts:
         _tally(rng.random(out=uniforms), keep, alias, row)
     return counts
+
+
+def counts_of(samples: Rows, rows: int) -> Array:
+    """Turn samples given as indices into a table of `rows` rows into counts."""
+    return np.array([np.bincount(sample, minlength=rows) for sample in samples], dtype=np.float64)
 
 
 @njit(cache=True, nogil=True)

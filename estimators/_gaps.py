@@ -1,18 +1,20 @@
 """Monte Carlo samples of a learner's generalization gap on a table."""
 
 import functools
-from typing import Protocol
+from collections.abc import Callable
+from typing import Protocol, TypeAlias, runtime_checkable
 
 import numpy as np
 from joblib import Parallel, delayed
 from threadpoolctl import ThreadpoolController
 
 from estimators._arguments import generator_of, whole
-from estimators._counts import draw_counts
+from estimators._counts import counts_of, draw_counts
 from estimators._population import Population, checked_population
-from estimators._types import LARGEST_SAMPLE, MOST_TRIALS, Array, Seed, TrialError
+from estimators._types import LARGEST_SAMPLE, MOST_TRIALS, Array, Rows, Seed, TrialError
 
 _BATCH_CELLS = 2**16  # trials times rows: keeps a batch's few work arrays near the cache
+_LARGEST_ORDERED = 10**5
 
 
 class CountsLearner(Protocol):
@@ -23,8 +25,30 @@ class CountsLearner(Protocol):
         ...
 
 
+@runtime_checkable
+class OrderedLearner(Protocol):
+    """A learner that depends on the order of its sample, so that a trial's cost grows with n."""
+
+    def losses_in_order(self, population: Population, samples: Rows) -> Array:
+        """Return each fit's loss on every row, for samples given as indices into the table."""
+        ...
+
+
+AnyLearner: TypeAlias = CountsLearner | OrderedLearner
+
+
+def checked_size(learner: AnyLearner, population: Population, n: float) -> int:
+    ordered = isinstance(learner, OrderedLearner)
+    if not (ordered or hasattr(learner, "losses")):
+        raise ValueError(
+            f"learner must be one of gapcheck's, such as RegularizedERM, got {learner!r}"
+        )
+    checked_population(population)
+    return whole("n", n, 1, _LARGEST_ORDERED if ordered else LARGEST_SAMPLE)
+
+
 def sample_gaps(
-    learner: CountsLearner,
+    learner: AnyLearner,
     population: Population,
     *,
     n: float,
@@ -44,31 +68,49 @@ def sample_gaps(
     >>> gaps.shape, bool(abs(gaps).max() < 1e-3)
     ((100,), True)
     """
-    n = whole("n", n, 1, LARGEST_SAMPLE)
-    trials = whole("trials", trials, 1, MOST_TRIALS)
+
+    def gaps(losses: Array, shares: Array) -> Array:
+        return np.asarray(np.vecdot(losses, population.weights - shares))
+
+    return sample_statistic(gaps, learner, population, n, trials, rng, jobs)
+
+
+def sample_statistic(
+    statistic: Callable[[Array, Array], Array],
+    learner: AnyLearner,
+    population: Population,
+    n: float,
+    trials: float,
+    rng: Seed,
+    jobs: int | None,
+) -> Array:
+    """Run trials in batches. `statistic` gets their losses on the table, and its rows' shares."""
+    n, trials = checked_size(learner, population, n), whole("trials", trials, 1, MOST_TRIALS)
     threads = -1 if jobs is None else whole("jobs", jobs, 1, 1024)
-    if not hasattr(learner, "losses"):
-        raise ValueError(f"learner must be a RegularizedERM or a GradientDescent, got {learner!r}")
-    checked_population(population)
     size = max(1, _BATCH_CELLS // population.rows)
+    if isinstance(learner, OrderedLearner):
+        size = min(size, 100 * _LARGEST_ORDERED // n)
     entropy = generator_of(rng).integers(2**63, size=2).tolist()
 
     def batch(first: int) -> Array:
-        generator = np.random.default_rng([*entropy, first])
-        counts = draw_counts(generator, population.weights, n, min(size, trials - first))
+        generator, count = np.random.default_rng([*entropy, first]), min(size, trials - first)
         try:
-            losses = learner.losses(population, counts)
+            if isinstance(learner, OrderedLearner):
+                samples = generator.choice(population.rows, (count, n), p=population.weights)
+                counts = counts_of(samples, population.rows)
+                return statistic(learner.losses_in_order(population, samples), counts / n)
+            counts = draw_counts(generator, population.weights, n, count)
+            return statistic(learner.losses(population, counts), counts / n)
         except TrialError as error:
             raise TrialError(first + error.trial, error.cause) from error
-        return np.asarray(np.vecdot(losses, population.weights - counts / n))
 
     with _blas().limit(limits=1):
         tasks = (delayed(batch)(first) for first in range(0, trials, size))
-        gaps: Array = np.concatenate(Parallel(threads, backend="threading")(tasks))
-    if not np.isfinite(gaps).all():
-        trial = int(np.argmin(np.isfinite(gaps)))
-        raise TrialError(trial, f"the gap is {gaps[trial]}")
-    return gaps
+        values: Array = np.concatenate(Parallel(threads, backend="threading")(tasks))
+    if not np.isfinite(values).all():
+        trial = int(np.argmin(np.isfinite(values)))
+        raise TrialError(trial, f"its result is {values[trial]}")
+    return values
 
 
 @functools.cache

@@ -124,10 +124,19 @@ class ExactLaw:
         return Enclosure(known + omitted * low, known + omitted * high)
 
 
-def law_of(atoms: Sequence[tuple[Fraction, Fraction]], low: float, high: float) -> ExactLaw:
+def law_of(
+    atoms: Sequence[tuple[Fraction, Fraction]], low: float | Fraction, high: float | Fraction
+) -> ExactLaw:
     """Return the law with these (value, probability) pairs, supported in [low, high]."""
     columns = []
     for fractions in zip(*atoms, strict=True):
         common = math.lcm(*(fraction.denominator for fraction in fractions))
         columns.append((np.array([int(f * common) for f in fractions], dtype=object), common))
     return ExactLaw(*columns[0], *columns[1], (Fraction(low), Fraction(high)))
+
+
+def constant_law(low: float | Fraction, high: float | Fraction | None = None) -> ExactLaw:
+    """Return the law of a number that is `low`, or is only known to be from `low` to `high`."""
+    if high is None:
+        return law_of([(Fraction(low), Fraction(1))], low, low)
+    return law_of([(Fraction(low), Fraction(0))], low, high)

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[np.float64]
+Rows: TypeAlias = NDArray[np.int64]  # indices into a table, or counts of its rows
 Seed: TypeAlias = int | np.random.SeedSequence | np.random.Generator | None
 
 LARGEST_SAMPLE = 10**12

@@ -6,6 +6,7 @@ from verification._plots import (
     plot_barrier,
     plot_best_bound,
     plot_gap_against_n,
+    plot_sandwich,
     plot_second_moment_against_n,
     plot_tail,
 )
@@ -22,6 +23,7 @@ __all__ = [
     "plot_barrier",
     "plot_best_bound",
     "plot_gap_against_n",
+    "plot_sandwich",
     "plot_second_moment_against_n",
     "plot_tail",
     "verify",

@@ -1,13 +1,21 @@
 """A learner's stability and its loss's range, put into the tail bounds."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 import bounds
-from estimators import GradientDescent, Population, RegularizedERM
+from estimators import (
+    AveragedSGD,
+    FixedOrderSGD,
+    GradientDescent,
+    Population,
+    PrivatePredictor,
+    RegularizedERM,
+)
 
-Learner = RegularizedERM | GradientDescent
+Learner = RegularizedERM | GradientDescent | AveragedSGD | FixedOrderSGD | PrivatePredictor
 
 
 @dataclass(frozen=True)
@@ -53,7 +61,7 @@ def guarantee(
         if np.ndim(value):
             raise ValueError(f"{name} must be one number, got {value!r}; bounds.tail broadcasts")
     gamma = stability(learner, population, n)
-    width = learner.constants(population).loss_range
+    width = loss_range(learner, population)
     gap, name = min(
         (
             bounds.tail(
@@ -66,19 +74,29 @@ def guarantee(
     return Guarantee(gap, name, gamma, width, n, delta, two_sided, vacuous=gap >= width)
 
 
+def loss_range(learner: Learner, population: Population) -> float:
+    return (
+        1.0 if isinstance(learner, PrivatePredictor) else learner.constants(population).loss_range
+    )
+
+
 def stability(learner: Learner, population: Population, n: float) -> float:
     """Return the proved gamma of a built-in learner."""
     if not isinstance(learner, Learner):
-        raise ValueError(f"learner must be a RegularizedERM or a GradientDescent, got {learner!r}")
+        raise ValueError(f"learner must be a built-in one with a proved gamma, got {learner!r}")
+    if isinstance(learner, PrivatePredictor):
+        return bounds.private_prediction_stability(eps=learner.eps)
     known = learner.constants(population)
     if isinstance(learner, RegularizedERM):
         return bounds.erm_stability(
             n=n, lam=learner.lam, lipschitz=known.lipschitz, solver_error=known.solver_error
         )
-    return bounds.gd_stability(
-        n=n,
-        step=learner.step,
-        steps=learner.steps,
-        smoothness=known.smoothness,
-        lipschitz=known.lipschitz,
-    )
+    descent: dict[str, Any] = {
+        "step": learner.step,
+        "smoothness": known.smoothness,
+        "lipschitz": known.lipschitz,
+    }
+    if isinstance(learner, FixedOrderSGD):
+        return bounds.fixed_order_sgd_stability(epochs=learner.epochs, **descent)
+    formula = bounds.sgd_stability if isinstance(learner, AveragedSGD) else bounds.gd_stability
+    return formula(n=n, steps=learner.steps, **descent)

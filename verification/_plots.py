@@ -33,6 +33,11 @@ def plot_barrier(results: Results, *, panel: int = 0, ax: "Axes | None" = None) 
     return _plot(_stored(results, "barrier", panel), ax)
 
 
+def plot_sandwich(results: Results, *, panel: int = 0, ax: "Axes | None" = None) -> "Axes":
+    """Draw the best proved upper bound over the best witness, against gamma sqrt(n)."""
+    return _plot(_stored(results, "sandwich", panel), ax)
+
+
 def plot_best_bound(
     *, delta: float = 0.05, paper_only: bool = False, ax: "Axes | None" = None
 ) -> "Axes":

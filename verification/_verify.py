@@ -1,5 +1,7 @@
 """Run a built-in profile."""
 
+import functools
+import operator
 import os
 from collections.abc import Sequence
 
@@ -8,23 +10,28 @@ import joblib
 from estimators._arguments import whole
 from estimators._types import MOST_TRIALS
 from verification._adaptive import suite as adaptive
+from verification._applications import suite as applications
 from verification._composition import suite as composition
+from verification._errata import suite as errata
 from verification._harness.claims import Claim, Profile
 from verification._harness.driver import Progress, run
+from verification._proofs import suite as proofs
 from verification._report.files import check_writable, write_report
 from verification._results import Results
 from verification._stability import suite as stability
 
 PROFILES = ("quick", "standard", "deep")
-TOPICS = (stability.TOPIC, adaptive.TOPIC, composition.TOPIC)
+_SUITES = (stability, applications, proofs, adaptive, composition, errata)
+TOPICS = tuple(suite.TOPIC for suite in _SUITES)
 
 
 def all_claims() -> tuple[Claim, ...]:
-    return stability.claims() + adaptive.claims() + composition.claims()
+    return tuple(claim for suite in _SUITES for claim in suite.claims())
 
 
 def built_in_profile(name: str) -> Profile:
-    return stability.profile(name) + adaptive.profile(name) + composition.profile(name)
+    joined = functools.reduce(operator.add, (suite.profile(name) for suite in _SUITES))
+    return applications.with_premises(joined)
 
 
 def verify(

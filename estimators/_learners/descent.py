@@ -17,7 +17,9 @@ _MOST_STEPS = 10**7
 class GradientDescent(LinearLearner):
     """Take `steps` full-batch gradient steps of size `step` from w = 0; return the last iterate.
 
-    `loss` is "logistic", "squared" or "hinge". Each iterate is projected onto the ball of the
+    `loss` is "logistic", "squared", "hinge" or "linear".
+
+    Each iterate is projected onto the ball of the
     given `radius` (None: unconstrained). With a smooth loss the step is at most 2 / smoothness:
     8 for the logistic loss and 2 for the squared loss. The hinge loss takes subgradient steps,
     which are far less stable.

@@ -25,7 +25,9 @@ _MOST_FEATURES = 10_000  # the Hessian is dense
 class RegularizedERM(LinearLearner):
     """Minimise mean loss + (lam / 2) |w|**2 over the ball of the given `radius` (None: all w).
 
-    `loss` is "logistic", "squared" or "hinge". On the scaled features, scikit-learn fits the same
+    `loss` is "logistic", "squared", "hinge" or "linear".
+
+    On the scaled features, scikit-learn fits the same
     objective with `fit_intercept=False` and C = 1 / (lam n), or ridge alpha = lam n.
 
     Every fit is certified to be within `constants(population).solver_error` of the minimiser. One
@@ -57,13 +59,13 @@ class RegularizedERM(LinearLearner):
         return math.sqrt(self._loss.at_zero / self.lam)
 
     def _certificate(self) -> float:
-        if self._loss.smoothness:
+        if self._loss.smoothness is not None:
             return _RESIDUAL
         return _DUALITY_GAP * max(1.0, min(self._ball, self._exact_reach()))
 
     def _solver_error(self) -> float:
         ratio = self._certificate() / self.lam
-        return ratio if self._loss.smoothness else math.sqrt(2 * ratio)
+        return math.sqrt(2 * ratio) if self._loss.smoothness is None else ratio
 
 
 @functools.lru_cache(maxsize=4)
@@ -74,5 +76,5 @@ def _solver(learner: RegularizedERM, population: Population) -> SmoothSolver | H
         )
     design, loss = learner._design(population), learner._loss
     objective = Objective(design.X, design.y, loss, learner.lam, learner._ball)
-    kind = SmoothSolver if loss.smoothness else HingeSolver
+    kind = HingeSolver if loss.smoothness is None else SmoothSolver
     return kind(objective, population.weights, learner._certificate() / 2)

@@ -63,6 +63,8 @@ class LinearLearner(ABC):
             raise ValueError(f"loss must be one of {', '.join(LOSSES)}; got {self.loss!r}")
         if self.radius is not None:
             object.__setattr__(self, "radius", positive("radius", self.radius))
+        elif self.loss == "linear":
+            raise ValueError("radius must be given for the linear loss, got None")
 
     def constants(self, population: Population) -> Constants:
         """Return the constants that hold for every sample from `population`."""

@@ -104,7 +104,35 @@ class Hinge:
         return radius + min(1.0, radius)
 
 
-LOSSES: dict[str, Loss] = {"logistic": Logistic(), "squared": Squared(), "hinge": Hinge()}
+class Linear:
+    """1/2 + y w.x, which attains the stability constants. It needs a ball."""
+
+    classifies = True
+    smoothness: float | None = 0.0
+    at_zero = 0.5
+
+    def values(self, predictions: Array, y: Array) -> Array:
+        return 0.5 + y * predictions
+
+    def slopes(self, predictions: Array, y: Array, shares: Array) -> Array:
+        return y * shares
+
+    def curvatures(self, predictions: Array, y: Array) -> Array:
+        return np.zeros_like(predictions)
+
+    def lipschitz(self, radius: float) -> float:
+        return 1.0
+
+    def width(self, radius: float) -> float:
+        return 2 * radius
+
+
+LOSSES: dict[str, Loss] = {
+    "logistic": Logistic(),
+    "squared": Squared(),
+    "hinge": Hinge(),
+    "linear": Linear(),
+}
 
 
 @dataclass(frozen=True)

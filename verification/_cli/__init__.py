@@ -8,7 +8,8 @@ import typer
 
 from verification._cli.bound import bound
 from verification._cli.claims import claims
-from verification._cli.plan import plan
+from verification._cli.plan_holdout import holdout
+from verification._cli.plan_learner import learner
 from verification._cli.runs import report, verify
 from verification._harness.instances import RunError
 
@@ -23,7 +24,10 @@ _app = typer.Typer(
 )
 for _command in (verify, report, claims, bound):
     _app.command()(_command)
-_app.add_typer(plan, name="plan")
+_plan = typer.Typer(help="Work out what a target needs.", rich_markup_mode=None)
+for _target in (holdout, learner):
+    _plan.command()(_target)
+_app.add_typer(_plan, name="plan")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

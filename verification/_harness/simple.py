@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from fractions import Fraction
 
 import numpy as np
 
 from estimators import ExactLaw, TrialError
+from estimators._laws import constant_law
 from verification._harness.instances import Column
 from verification._results import Parameters
+from verification._text import instance_name
 
 EVENT = Column(0, 1)
 
@@ -48,3 +51,11 @@ class Enumerated(_Named):
 
     def laws(self) -> dict[str, ExactLaw]:
         return dict.fromkeys(self.columns, self.law())
+
+
+def computed(
+    head: str, params: Parameters, value: Callable[[], float | Fraction], low: float, high: float
+) -> Enumerated:
+    """Return an instance whose column, "value", is one number that is known exactly."""
+    name = instance_name(head, params)
+    return Enumerated(name, params, {"value": Column(low, high)}, lambda: constant_law(value()))

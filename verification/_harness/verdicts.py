@@ -91,7 +91,7 @@ def _record(planned: Planned, **outcome: Any) -> Check:
 def _verdict(claim: Claim, question: Question, measured: Measurement) -> Verdict:
     bound, low, high = question.bound, measured.low, measured.high
     lowest, highest = claim.statistic.limits(question)
-    observed = claim.kind == "observation"
+    observed = claim.kind == "observation" or claim.relation == "~"
     if claim.relation == "<=":
         vacuous, right, wrong = bound >= highest, high <= bound, low > bound
     elif claim.relation == ">=":

@@ -8,11 +8,13 @@ from scipy.optimize import brentq
 
 import bounds
 from estimators import AlignedMemorizer, GradientDescent, Memorizer, RareFeature, RegularizedERM
-from verification._guarantee import Learner, stability
+from verification._guarantee import stability
 from verification._harness.claims import Subject
 from verification._stability import claims
 from verification._stability.instances import TABLES, ExactWitness, LearnerOnTable, SampledWitness
 from verification._text import number
+
+Learner = RegularizedERM | GradientDescent
 
 REGIMES = {1.0: "1/n", 0.5: "1/√n", 0.25: "n^(−1/4)"}
 

@@ -7,18 +7,23 @@ import numpy as np
 
 from estimators import (
     AlignedMemorizer,
+    AveragedSGD,
     ExactLaw,
+    FixedOrderSGD,
     GradientDescent,
     Memorizer,
+    NearestNeighbour,
     Population,
+    PrivatePredictor,
     RareFeature,
+    RegularizedERM,
     anes96,
     easy_population,
     hard_population,
     randhie,
     sample_gaps,
 )
-from verification._guarantee import Learner, stability
+from verification._guarantee import Learner, loss_range, stability
 from verification._harness.instances import Array, Column, Envelope
 from verification._results import Parameters
 from verification._text import instance_name
@@ -27,6 +32,14 @@ GAP = "gap"
 MINORANT = "minorant"  # the rare feature's gap where that is known, and -1 elsewhere
 TABLES = {"anes96": anes96, "randhie": randhie, "easy": easy_population, "hard": hard_population}
 
+_ALGORITHMS = {
+    RegularizedERM: "erm",
+    GradientDescent: "gd",
+    AveragedSGD: "averaged_sgd",
+    FixedOrderSGD: "fixed_order_sgd",
+    PrivatePredictor: "private_predictor",
+    NearestNeighbour: "nearest_neighbour",
+}
 _WITNESS_NAMES = {
     Memorizer: "memorizer",
     AlignedMemorizer: "aligned_memorizer",
@@ -36,7 +49,7 @@ _WITNESS_NAMES = {
 
 @dataclass(frozen=True)
 class LearnerOnTable:
-    learner: Learner
+    learner: Learner | NearestNeighbour
     table: str
     population: Population
     n: int
@@ -44,7 +57,7 @@ class LearnerOnTable:
     @functools.cached_property
     def name(self) -> str:
         settings = asdict(self.learner)
-        head = f"{self._algorithm}.{settings.pop('loss')}.{self.table}"
+        head = f"{_ALGORITHMS[type(self.learner)]}.{settings.pop('loss', 'zero_one')}.{self.table}"
         return instance_name(head, {"n": self.n} | settings)
 
     @property
@@ -53,20 +66,28 @@ class LearnerOnTable:
 
     @functools.cached_property
     def params(self) -> Parameters:
-        known = self.learner.constants(self.population)
+        learner, known = self.learner, {}
+        if isinstance(learner, NearestNeighbour):  # it has no gamma, so it is given a false one
+            gamma, width = 1 / self.n, 1.0
+        else:
+            gamma = stability(learner, self.population, self.n)
+            width = loss_range(learner, self.population)
+        if isinstance(learner, RegularizedERM):
+            known = {"solver_error": learner.constants(self.population).solver_error}
         return {
             "n": self.n,
-            "gamma": stability(self.learner, self.population, self.n),
-            "loss_range": known.loss_range,
-            "learner": self._algorithm,
+            "gamma": gamma,
+            "loss_range": width,
+            "learner": _ALGORITHMS[type(learner)],
             "table": self.table,
             "rows": self.population.rows,
-            "solver_error": known.solver_error,
-        } | asdict(self.learner)
+            **known,
+            **asdict(learner),
+        }
 
     @functools.cached_property
     def columns(self) -> dict[str, Column]:
-        width = self.learner.constants(self.population).loss_range
+        width = self.params["loss_range"]
         return {
             GAP: Column(-width, width, Envelope.of_table(self.population.weights, self.n, width))
         }
@@ -74,19 +95,15 @@ class LearnerOnTable:
     @property
     def chunk_size(self) -> int:
         """Aim at a few tenths of a second."""
-        passes = 100 if self.learner.loss == "hinge" else 10
-        if isinstance(self.learner, GradientDescent):
-            passes = self.learner.steps
+        passes = self.params.get(
+            "steps", 10 if self.params.get("loss") in ("logistic", "squared") else 100
+        )
         work = passes * self.population.rows
         return 5000 if work < 2000 else 1000 if work < 20_000 else 250
 
     def sample(self, rng: np.random.Generator, trials: int) -> dict[str, Array]:
         gaps = sample_gaps(self.learner, self.population, n=self.n, trials=trials, rng=rng, jobs=1)
         return {GAP: gaps}
-
-    @property
-    def _algorithm(self) -> str:
-        return "gd" if isinstance(self.learner, GradientDescent) else "erm"
 
 
 @dataclass(frozen=True)

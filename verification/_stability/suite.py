@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from estimators import GradientDescent, Memorizer, RegularizedERM
 from verification._harness.claims import Claim, Profile, under
-from verification._stability import figures
+from verification._stability import figures, sandwich
 from verification._stability.claims import CROSS_CHECKS, LOWER_BOUNDS, THEOREMS, TOPIC
 from verification._stability.controls import controls
 from verification._stability.grids import (
@@ -113,5 +113,7 @@ def profile(name: str) -> Profile:
             functools.partial(figures.quantile_figure, _PLOTTED, effort.sizes),
             functools.partial(figures.second_moment_figure, _PLOTTED, effort.sizes),
             figures.best_bound_figure,
+            functools.partial(sandwich.figure, 5 if name == "quick" else 17),
+            sandwich.table,
         ),
     )

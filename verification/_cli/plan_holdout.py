@@ -1,4 +1,4 @@
-"""`gapcheck plan`."""
+"""`gapcheck plan holdout`."""
 
 import math
 from typing import Annotated, Any
@@ -10,8 +10,6 @@ from bounds._arguments import LARGEST_COUNT
 from verification._cli.options import whole_number
 from verification._text import number
 
-plan = typer.Typer(help="Work out what a target needs.", rich_markup_mode=None)
-
 _MECHANISMS = {
     "nonadaptive": "the plain mean",
     "splitting": "sample splitting, {points:,} points a query",
@@ -22,7 +20,6 @@ _MECHANISMS = {
 }
 
 
-@plan.command()
 def holdout(
     n: Annotated[int, whole_number("Points in the test set, such as 1e4.", "--n")],
     width: Annotated[float, typer.Option(help="The error allowed in a score in [0, 1].")],

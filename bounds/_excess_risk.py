@@ -1,0 +1,170 @@
+"""Excess risk of stable learners: true risk minus the best risk in a ball of radius R.
+
+The loss is convex and L-Lipschitz, with a range of width B. Feldman and Vondrak (2018), section
+1.1, give the rates; docs/derivations.md derives the constants.
+"""
+
+import functools
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from bounds._arguments import (
+    Array,
+    Real,
+    at_least,
+    chosen,
+    positive,
+    probability,
+    require,
+    result,
+    together,
+    whole,
+)
+from bounds._learners import erm_stability, gd_stability
+from bounds._search import minimise_on
+from bounds._tails import BEST_TAIL_METHODS, TAIL_METHODS, tail
+
+
+def erm_excess_risk(
+    *,
+    n: ArrayLike,
+    lam: ArrayLike,
+    delta: ArrayLike,
+    method: str = "best",
+    radius: ArrayLike = 1.0,
+    lipschitz: ArrayLike = 1.0,
+    loss_range: ArrayLike = 1.0,
+    solver_error: ArrayLike = 0.0,
+) -> Real:
+    """Bound the excess risk of regularized ERM, except with probability delta.
+
+        t(delta / 2) + lam R**2 / 2 + B sqrt(ln(2 / delta) / (2 n)) + L r
+
+    t is the tail bound `method` at `erm_stability`, and r is `solver_error`. R is the radius of the
+    ball compared against. L and B must hold on that ball and wherever the learner can end.
+
+    >>> round(erm_excess_risk(n=1e6, lam=0.01, delta=0.05), 4)
+    0.0129
+    """
+    gamma = erm_stability(n=n, lam=lam, lipschitz=lipschitz, solver_error=solver_error)
+    bias = np.multiply(lam, positive("radius", radius) ** 2 / 2) + np.multiply(
+        lipschitz, solver_error
+    )
+    return result(bias + _estimation(n, gamma, delta, method, loss_range))
+
+
+def gd_excess_risk(
+    *,
+    n: ArrayLike,
+    step: ArrayLike,
+    steps: ArrayLike,
+    smoothness: ArrayLike,
+    delta: ArrayLike,
+    method: str = "best",
+    radius: ArrayLike = 1.0,
+    lipschitz: ArrayLike = 1.0,
+    loss_range: ArrayLike = 1.0,
+) -> Real:
+    """Bound the excess risk of gradient descent from 0, except with probability delta.
+
+        t(delta / 2) + R**2 / (2 step steps) + B sqrt(ln(2 / delta) / (2 n))
+
+    t is the tail bound `method` at `gd_stability`. The loss is smooth and step <= 1 / smoothness.
+
+    >>> round(gd_excess_risk(n=1e6, step=1, steps=100, smoothness=1, delta=0.05), 4)
+    0.0129
+    """
+    step, steps, beta = together(
+        step=positive("step", step),
+        steps=whole("steps", steps, 1),
+        smoothness=at_least("smoothness", smoothness, 0),
+    )
+    require("step", step, step * beta <= 1, "at most 1/smoothness for the excess risk")
+    gamma = gd_stability(n=n, step=step, steps=steps, smoothness=beta, lipschitz=lipschitz)
+    bias = positive("radius", radius) ** 2 / (2 * step * steps)
+    return result(bias + _estimation(n, gamma, delta, method, loss_range))
+
+
+def _estimation(
+    n: ArrayLike, gamma: ArrayLike, delta: ArrayLike, method: str, loss_range: ArrayLike
+) -> Array:
+    half = probability("delta", delta) / 2
+    gap = tail(n=n, gamma=gamma, delta=half, method=method, loss_range=loss_range)
+    return np.asarray(
+        gap + np.multiply(loss_range, np.sqrt(-np.log(half) / 2 / np.asarray(n, float)))
+    )
+
+
+def best_erm_lam(
+    *,
+    n: ArrayLike,
+    delta: ArrayLike,
+    method: str = "best",
+    radius: ArrayLike = 1.0,
+    lipschitz: ArrayLike = 1.0,
+    loss_range: ArrayLike = 1.0,
+) -> Real:
+    """Return the lam that minimises `erm_excess_risk` for an exact solver.
+
+    >>> round(best_erm_lam(n=1e6, delta=0.05), 4)
+    0.0095
+    """
+    names = chosen(method, TAIL_METHODS, best=BEST_TAIL_METHODS)
+    n, delta, radius, lipschitz, width = together(
+        n=at_least("n", n, 1),
+        delta=probability("delta", delta),
+        radius=positive("radius", radius),
+        lipschitz=positive("lipschitz", lipschitz),
+        loss_range=positive("loss_range", loss_range),
+    )
+
+    def excess(name: str, log_lam: Array) -> Array:
+        given = {"radius": radius, "lipschitz": lipschitz, "loss_range": width}
+        return np.asarray(
+            erm_excess_risk(n=n, lam=np.exp(log_lam), delta=delta, method=name, **given)
+        )
+
+    # Each method is minimised alone, as their minimum can have several dips.
+    usual = np.log(lipschitz / radius) - np.log(n) / 2
+    low, high = usual - 10, usual + np.log(n) / 2 - np.log(delta) / 3 + math.log(1e4)
+    places, values = zip(
+        *(minimise_on(functools.partial(excess, m), low, high) for m in names), strict=True
+    )
+    return result(np.exp(np.choose(np.argmin(values, axis=0), places)))
+
+
+def best_gd_step(
+    *,
+    n: ArrayLike,
+    steps: ArrayLike,
+    smoothness: ArrayLike,
+    delta: ArrayLike,
+    method: str = "best",
+    radius: ArrayLike = 1.0,
+    lipschitz: ArrayLike = 1.0,
+    loss_range: ArrayLike = 1.0,
+) -> Real:
+    """Return the step, at most 1 / smoothness, that minimises `gd_excess_risk`.
+
+    That bound is ERM's with lam = 1 / (step steps).
+
+    >>> round(best_gd_step(n=1e6, steps=1000, smoothness=1, delta=0.05), 3)
+    0.105
+    """
+    names = chosen(method, TAIL_METHODS, best=BEST_TAIL_METHODS)
+    count, beta = whole("steps", steps, 1), at_least("smoothness", smoothness, 0)
+    given = {
+        "n": n,
+        "delta": delta,
+        "radius": radius,
+        "lipschitz": lipschitz,
+        "loss_range": loss_range,
+    }
+    options = [1 / np.maximum(best_erm_lam(method=m, **given) * count, beta) for m in names]
+    values = [
+        gd_excess_risk(step=s, steps=count, smoothness=beta, method=method, **given)
+        for s in options
+    ]
+    return result(np.choose(np.argmin(values, axis=0), options))

@@ -1,0 +1,1 @@
+"""The quantities in the papers' lemmas and counterexamples, in exact rational arithmetic."""

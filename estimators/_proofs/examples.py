@@ -1,0 +1,76 @@
+"""Small examples that attain a stability constant, or break a statement, in rational arithmetic."""
+
+import itertools
+from collections import Counter
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+
+_HALF = Fraction(1, 2)
+
+SLOPES: dict[str, Callable[[Fraction], Fraction]] = {
+    "huber": lambda w: _clip(w, Fraction(1)),
+    "absolute": lambda w: Fraction((w > 0) - (w < 0)),
+}
+
+
+def _clip(value: Fraction, limit: Fraction) -> Fraction:
+    return max(-limit, min(limit, value))
+
+
+def _linear_loss_change(n: int, fit: Callable[[Fraction], Fraction]) -> Fraction:
+    """The loss is 1/2 + z w, for z = +-1 and |w| <= 1/2, and `fit` maps the mean z to w."""
+    weights = [fit(Fraction(2 * plus - n, n)) for plus in range(n + 1)]
+    return max(abs(a - b) for a, b in itertools.pairwise(weights))
+
+
+def linear_erm_change(n: int, lam: Fraction) -> Fraction:
+    """Return the exact stability of regularized ERM on the linear loss."""
+    return _linear_loss_change(n, lambda mean: _clip(-mean / lam, _HALF))
+
+
+def linear_descent_change(n: int, step: Fraction, steps: int) -> Fraction:
+    """Return the exact stability of projected gradient descent on the linear loss."""
+
+    def fit(mean: Fraction) -> Fraction:
+        w = Fraction(0)
+        for _ in range(steps):
+            w = _clip(w - step * mean, _HALF)
+        return w
+
+    return _linear_loss_change(n, fit)
+
+
+def descent_change(others: str, n: int, step: Fraction, steps: int) -> Fraction:
+    """Return how far apart two unprojected runs from 0 end, which is the change in the loss w.
+
+    One loss is +w in one run and -w in the other. The other n - 1 have the slope `SLOPES[others]`.
+    """
+    ends = []
+    for sign in (1, -1):
+        w = Fraction(0)
+        for _ in range(steps):
+            w -= step * (sign + (n - 1) * SLOPES[others](w)) / n
+        ends.append(w)
+    return abs(ends[0] - ends[1])
+
+
+def randomized_response_change(odds: Fraction) -> Fraction:
+    """Return the stability of repeating one sample point's label at these odds, under 0-1 loss."""
+    wrong = {
+        (label, z): (1 if label == z else odds) / (1 + odds) for label in (0, 1) for z in (0, 1)
+    }
+    return max(abs(wrong[0, z] - wrong[1, z]) for z in (0, 1))
+
+
+def spelling_mean(sample: Sequence[int]) -> Fraction:
+    """Return the exact sample mean of q(i) = (n + 1)**-i, on points 1, 2, and so on."""
+    n, top = len(sample), max(sample)
+    return Fraction(sum((n + 1) ** (top - i) for i in sample), n * (n + 1) ** top)
+
+
+def read_sample(mean: Fraction, n: int, size: int) -> Counter[int]:
+    """Recover a sample from `spelling_mean`: in base n + 1, digit i of the sum counts point i."""
+    digits, counts = int(mean * n * (n + 1) ** size), Counter[int]()
+    for point in range(size, 0, -1):
+        digits, counts[point] = divmod(digits, n + 1)
+    return +counts

@@ -1,0 +1,158 @@
+"""Measured stability: the largest change in a loss that replacing one point is seen to make.
+
+A search gives a lower bound on gamma. It can refute a declared gamma, and never feeds a guarantee.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from estimators._arguments import generator_of, whole
+from estimators._counts import counts_of
+from estimators._gaps import AnyLearner, OrderedLearner, checked_size
+from estimators._population import Population
+from estimators._types import Array, Rows, Seed
+
+_CANDIDATES = 32  # points tried at once as the one that differs
+_MOVES = 24  # changes to the shared points that are tried at once
+_MOST_SAMPLES = 10**5
+
+
+@dataclass(frozen=True)
+class StabilityWitness:
+    """Two samples that differ in their last point, and the point whose loss that changes.
+
+    Points are rows of `population.X`. The samples share `shared`, pairs of (row, count), and end
+    with `first` or with `second`.
+    """
+
+    shared: tuple[tuple[int, int], ...]
+    first: int
+    second: int
+    point: int
+    change: float
+
+    def replay(self, learner: AnyLearner, population: Population) -> float:
+        """Fit both samples again, and return the change in the loss at `point`."""
+        shared = np.zeros((2, population.rows), np.int64)
+        for row, count in self.shared:
+            shared[:, row] = count
+        losses = _losses(learner, population, shared, np.array([self.first, self.second]))
+        return float(np.ptp(losses[:, self.point]))
+
+
+def _losses(learner: AnyLearner, population: Population, shared: Rows, last: Rows) -> Array:
+    if isinstance(learner, OrderedLearner):
+        table = np.arange(population.rows)
+        samples = [
+            np.append(table.repeat(counts), row) for counts, row in zip(shared, last, strict=True)
+        ]
+        losses = learner.losses_in_order(population, np.array(samples))
+    else:
+        losses = learner.losses(population, shared + counts_of(last[:, None], population.rows))
+    if not np.isfinite(losses).all():
+        raise ValueError(f"{learner!r} gave a loss that is not finite")
+    return losses
+
+
+def measure_stability(
+    learner: AnyLearner, population: Population, *, n: float, rng: Seed = None, rounds: int = 12
+) -> StabilityWitness:
+    """Search the samples of n rows of the table for the replacement that changes a loss the most.
+
+    Random neighbours are far too kind, so it climbs: each of `rounds` tries other points as the
+    pair, then other shared points. Every row of the table is tried as the test point.
+
+    >>> from estimators import RegularizedERM
+    >>> signs = Population.from_arrays([[1], [1]], [-1, 1])
+    >>> learner = RegularizedERM(loss="linear", lam=0.5, radius=0.5)
+    >>> round(measure_stability(learner, signs, n=100, rng=0).change, 12)  # 2 / (lam n)
+    0.04
+    """
+    n, rounds = checked_size(learner, population, n), whole("rounds", rounds, 1, 10**4)
+    search = _Search(learner, population, n, generator_of(rng))
+    with threadpool_limits(1):
+        search.try_pairs()
+        search.try_shared(search.starts())
+        for _ in range(rounds):
+            search.try_pairs()
+            search.try_shared(search.moves())
+    rows = np.flatnonzero(search.shared)
+    shared = tuple(zip(rows.tolist(), search.shared[rows].tolist(), strict=True))
+    first, second = search.pair.tolist()
+    return StabilityWitness(shared, first, second, search.point, search.change)
+
+
+class _Search:
+    def __init__(
+        self, learner: AnyLearner, population: Population, n: int, rng: np.random.Generator
+    ) -> None:
+        self.learner, self.population, self.rng = learner, population, rng
+        self.shared = rng.multinomial(n - 1, population.weights)
+        self.pair, self.point, self.change = np.zeros(2, np.int64), 0, 0.0
+        self.X = population.X / (np.abs(population.X).max() or 1.0)
+        self.norms = np.linalg.norm(self.X, axis=1)
+
+    def try_pairs(self) -> None:
+        """Try long rows, rows along the test point, and random ones, as the point that differs."""
+        along, share = self.X @ self.X[self.point], _CANDIDATES // 4
+        promising = [np.argsort(-score)[:share] for score in (self.norms, along, -along)]
+        anywhere = self.rng.permutation(len(self.X))[:share]
+        rows = np.unique(np.concatenate([self.pair, *promising, anywhere]))
+        losses = _losses(self.learner, self.population, np.tile(self.shared, (len(rows), 1)), rows)
+        point = int(np.ptp(losses, axis=0).argmax())
+        if (change := float(np.ptp(losses[:, point]))) >= self.change:
+            self.pair = rows[[losses[:, point].argmin(), losses[:, point].argmax()]]
+            self.point, self.change = point, change
+
+    def try_shared(self, options: Rows) -> None:
+        last = np.tile(self.pair, len(options))
+        losses = _losses(self.learner, self.population, options.repeat(2, axis=0), last)
+        changes = np.abs(losses[::2] - losses[1::2])
+        option, point = np.unravel_index(changes.argmax(), changes.shape)
+        if changes[option, point] >= self.change:
+            self.shared, self.point, self.change = options[option], int(point), float(changes.max())
+
+    def starts(self) -> Rows:
+        """Return samples of two rows in equal parts, which add little curvature or cancel out."""
+        total, options = self.shared.sum(), np.zeros((2 * _MOVES, len(self.X)), np.int64)
+        for option in options:
+            np.add.at(option, self._targets(2), [total // 2, total - total // 2])
+        return options
+
+    def moves(self) -> Rows:
+        """Return samples with from one point to all of them moved to one row."""
+        total, options = self.shared.sum(), np.tile(self.shared, (_MOVES, 1))
+        for option, target in zip(options, self._targets(_MOVES), strict=True):
+            taken = self.rng.binomial(option, (total + 1.0) ** -(self.rng.random() ** 2))
+            option -= taken
+            option[target] += taken.sum()
+        return options
+
+    def _targets(self, count: int) -> Rows:
+        """Draw rows: half from the pair and those most nearly orthogonal to it, half from all."""
+        across = np.argsort(np.abs(self.X @ self.X[self.pair].T).sum(axis=1))[:_CANDIDATES]
+        likely = self.rng.choice(np.concatenate([self.pair, across]), count)
+        return np.where(
+            self.rng.random(count) < 0.5, likely, self.rng.integers(len(self.X), size=count)
+        )
+
+
+def enumerate_stability(learner: AnyLearner, population: Population, *, n: int) -> float:
+    """Return the largest change over all samples of n rows of a tiny table, up to rounding.
+
+    The number of samples, rows**n, is at most 100,000.
+    """
+    n, rows = whole("n", checked_size(learner, population, n), 1, 16), population.rows
+    if rows**n > _MOST_SAMPLES or rows > 1000:
+        raise ValueError(
+            f"rows must be at most 1,000 and rows**n <= {_MOST_SAMPLES:,}, got {rows}**{n}"
+        )
+    samples = np.indices((rows,) * n).reshape(n, -1).T
+    if isinstance(learner, OrderedLearner):
+        losses = learner.losses_in_order(population, samples)
+    else:
+        counts, same = np.unique(counts_of(samples, rows), axis=0, return_inverse=True)
+        losses = learner.losses(population, counts)[same.ravel()]
+    return float(max(np.ptp(losses.reshape((rows,) * (n + 1)), axis=i).max() for i in range(n)))

@@ -1,0 +1,1 @@
+"""The applications of uniform stability: learners, their constants and their excess risk."""

@@ -1,0 +1,1 @@
+"""Statements that fail as the papers print them."""

@@ -1,0 +1,1 @@
+"""The lemmas of Feldman and Vondrak's proofs, each by exact enumeration."""
