@@ -109,7 +109,7 @@ def best_erm_lam(
     """Return the lam that minimises `erm_excess_risk` for an exact solver.
 
     >>> round(best_erm_lam(n=1e6, delta=0.05), 4)
-    0.0095
+    0.0092
     """
     names = chosen(method, TAIL_METHODS, best=BEST_TAIL_METHODS)
     n, delta, radius, lipschitz, width = together(
@@ -151,7 +151,7 @@ def best_gd_step(
     That bound is ERM's with lam = 1 / (step steps).
 
     >>> round(best_gd_step(n=1e6, steps=1000, smoothness=1, delta=0.05), 3)
-    0.105
+    0.109
     """
     names = chosen(method, TAIL_METHODS, best=BEST_TAIL_METHODS)
     count, beta = whole("steps", steps, 1), at_least("smoothness", smoothness, 0)

@@ -164,16 +164,17 @@ def _best_rare_feature(size: float, gamma: float, delta: float) -> tuple[float, 
     def threshold(i: Integers) -> Integers:
         return first_true(lambda h: too_rare(h, i), lowest, size - i + 1) - 1
 
-    def gap(i: Integers) -> Array:
-        return np.asarray(np.minimum(1.0, gamma * i) * (threshold(i) + i - size / 2) / size)
+    def gap(i: Integers, h: Integers) -> Array:
+        return np.asarray(np.minimum(1.0, gamma * i) * (h + i - size / 2) / size)
 
     longest = int(first_true(lambda i: too_rare(lowest, i), 0, size - lowest + 1)) - 1
     if longest == 0 or gamma == 0:
         return 0.0, lowest
     if gamma * longest > 1:  # past 1 / gamma the witness saturates, and a higher h is likelier
         longest = math.ceil(1 / gamma)
-    best = np.asarray(zoom_to_minimum(lambda i: -gap(i), 1, longest, count=256))
-    return float(gap(best)) * (1 - _ROUNDING), int(threshold(best))
+    best = np.asarray(zoom_to_minimum(lambda i: -gap(i, threshold(i)), 1, longest, count=256))
+    h = threshold(best)
+    return float(gap(best, h)) * (1 - _ROUNDING), int(h)
 
 
 def _log_exactly_one(log_q: Array) -> Array:

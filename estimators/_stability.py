@@ -15,7 +15,7 @@ from estimators._population import Population
 from estimators._types import Array, Rows, Seed
 
 _CANDIDATES = 32  # points tried at once as the one that differs
-_MOVES = 24  # changes to the shared points that are tried at once
+_MOVES = 12  # changes to the shared points that are tried at once
 _MOST_SAMPLES = 10**5
 
 
@@ -100,19 +100,24 @@ class _Search:
         promising = [np.argsort(-score)[:share] for score in (self.norms, along, -along)]
         anywhere = self.rng.permutation(len(self.X))[:share]
         rows = np.unique(np.concatenate([self.pair, *promising, anywhere]))
-        losses = _losses(self.learner, self.population, np.tile(self.shared, (len(rows), 1)), rows)
-        point = int(np.ptp(losses, axis=0).argmax())
-        if (change := float(np.ptp(losses[:, point]))) >= self.change:
-            self.pair = rows[[losses[:, point].argmin(), losses[:, point].argmax()]]
-            self.point, self.change = point, change
+        self._try(self.shared[None], rows)
 
     def try_shared(self, options: Rows) -> None:
-        last = np.tile(self.pair, len(options))
-        losses = _losses(self.learner, self.population, options.repeat(2, axis=0), last)
-        changes = np.abs(losses[::2] - losses[1::2])
+        """Try other shared points, with two more rows beside the pair so that it can change too."""
+        others = self.rng.permutation(np.setdiff1d(np.arange(len(self.X)), self.pair))[:2]
+        self._try(options, np.concatenate([self.pair, others]))
+
+    def _try(self, options: Rows, rows: Rows) -> None:
+        """Fit each option with each row as its last point, and keep the largest change."""
+        shared, last = options.repeat(len(rows), axis=0), np.tile(rows, len(options))
+        losses = _losses(self.learner, self.population, shared, last).reshape(
+            len(options), len(rows), -1
+        )
+        changes = np.ptp(losses, axis=1)
         option, point = np.unravel_index(changes.argmax(), changes.shape)
         if changes[option, point] >= self.change:
             self.shared, self.point, self.change = options[option], int(point), float(changes.max())
+            self.pair = rows[np.argsort(losses[option, :, point])[[0, -1]]]
 
     def starts(self) -> Rows:
         """Return samples of two rows in equal parts, which add little curvature or cancel out."""

@@ -66,13 +66,18 @@ class Encrypermute:
     def decode(self, known: Sequence[int], output: int) -> list[int]:
         """Return the t hidden points, given the k points before them."""
         key = checked_points(known, self.k, self.bits)
-        return split((output - self._pad(key)) % self._modulus, self.t, self.bits)
+        return self._reveal(output, self._pad(key))
 
     def _publish(self, points: Sequence[int], rng: Seed) -> int:
         if len(set(points)) < self.n:
             return Ciphertext(random_below(self._modulus, rng))
-        message = join(points[self.k : self.k + self.t], self.bits)
-        return Ciphertext((message + self._pad(points[: self.k])) % self._modulus)
+        return self._hide(points, self._pad(points[: self.k]))
+
+    def _hide(self, points: Sequence[int], pad: int) -> int:
+        return Ciphertext((join(points[self.k : self.k + self.t], self.bits) + pad) % self._modulus)
+
+    def _reveal(self, output: int, pad: int) -> list[int]:
+        return split((output - pad) % self._modulus, self.t, self.bits)
 
     def _pad(self, key: Sequence[int]) -> int:
         return order_rank(key) if self.pad else 0

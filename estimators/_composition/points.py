@@ -10,6 +10,7 @@ from estimators._laws import ExactLaw, law_of
 from estimators._types import Seed
 
 MOST_POINTS = 10**5
+_FEW = 32  # longer lists are halved, so that long integers are not copied once for each point
 
 
 def point_bits(n: int) -> int:
@@ -41,44 +42,55 @@ def checked_points(points: Sequence[int], n: int, bits: int) -> list[int]:
 
 def join(points: Sequence[int], bits: int) -> int:
     """Read points as the digits of one integer, the first of them the lowest."""
-    if len(points) <= 1:
-        return sum(points)
+    if len(points) <= _FEW:
+        return sum(point << i * bits for i, point in enumerate(points))
     half = len(points) // 2
     return join(points[:half], bits) | join(points[half:], bits) << half * bits
 
 
 def split(number: int, count: int, bits: int) -> list[int]:
     """Undo `join`, ignoring any higher digits."""
-    if count <= 1:
-        return [number & 2**bits - 1] * count
+    if count <= _FEW:
+        mask = (1 << bits) - 1
+        return [number >> shift & mask for shift in range(0, count * bits, bits)]
     half = count // 2
     low = number & (1 << half * bits) - 1
     return split(low, half, bits) + split(number >> half * bits, count - half, bits)
 
 
-def order_rank(points: Sequence[int]) -> int:
-    """Number the k! orders of k distinct points from 0 to k! - 1.
+class Order:
+    """Numbers the k! orders of k distinct points from 0 to k! - 1, as more points arrive.
 
-    Digit i, of weight i!, counts the earlier points that are smaller than point i.
+    Digit i of `rank`, of weight i!, counts the earlier points that are smaller than point i.
     """
-    seen: list[int] = []
-    digits = []
-    for point in points:
-        digits.append(bisect.bisect_left(seen, point))
-        seen.insert(digits[-1], point)
 
-    def value(low: int, high: int) -> tuple[int, int]:
-        """Return the number that digits low to high - 1 make, and the product of their bases."""
-        if high - low <= 32:
-            total = 0
-            for i in reversed(range(low, high)):
-                total = total * (i + 1) + digits[i]
-            return total, math.perm(high, high - low)
-        middle = (low + high) // 2
-        (first, base), (second, rest) = value(low, middle), value(middle, high)
-        return first + base * second, base * rest
+    def __init__(self) -> None:
+        self.rank, self._factorial = 0, 1
+        self._seen: list[int] = []
 
-    return value(0, len(digits))[0]
+    def extend(self, points: Sequence[int]) -> int:
+        """Add points, and return the rank of the order of all so far."""
+        value, base = self._digits(points)
+        self.rank += self._factorial * value
+        self._factorial *= base
+        return self.rank
+
+    def _digits(self, points: Sequence[int]) -> tuple[int, int]:
+        """Take in points; return the number that their digits make, and its bases' product."""
+        if len(points) > _FEW:
+            half = len(points) // 2
+            (first, base), (second, rest) = self._digits(points[:half]), self._digits(points[half:])
+            return first + base * second, base * rest
+        value, base = 0, 1
+        for point in points:
+            digit = bisect.bisect_left(self._seen, point)
+            self._seen.insert(digit, point)
+            value, base = value + base * digit, base * len(self._seen)
+        return value, base
+
+
+def order_rank(points: Sequence[int]) -> int:
+    return Order().extend(points)
 
 
 def random_below(limit: int, rng: Seed) -> int:

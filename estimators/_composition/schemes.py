@@ -15,6 +15,7 @@ from estimators._arguments import between, generator_of, whole
 from estimators._composition.encrypermute import Ciphertext, Encrypermute, hidden_points
 from estimators._composition.points import (
     MOST_POINTS,
+    Order,
     checked_points,
     join,
     order_rank,
@@ -81,7 +82,7 @@ class _Scheme(ABC):
         )
         if smallest < self.n:  # a few larger sizes fail again, until the prefix next grows
             message += f", and the next above yours is {next(s for s in sizes if s > self.n):,}"
-        return message
+        return message + ", which is past the limit; raise alpha" * (smallest > MOST_POINTS)
 
     @abstractmethod
     def _works(self, n: int) -> bool: ...
@@ -115,16 +116,24 @@ class Composition(_Scheme):
         return n > 1 and hidden_points(n, _prefix_length(n, self._exponent)) >= 1
 
     def _encrypt(self, points: list[int], rng: np.random.Generator) -> list[int]:
-        return [copy._publish(points, rng) for copy in self.copies]
+        if len(set(points)) < self.n:
+            return [copy._publish(points, rng) for copy in self.copies]
+        # Each copy's rank extends the last one's, which spares computing it afresh.
+        order, starts = Order(), [0, *(copy.k for copy in self.copies)]
+        return [
+            c._hide(points, order.extend(points[i : c.k]))
+            for i, c in zip(starts, self.copies, strict=False)
+        ]
 
     def _decrypt(self, prefix: list[int], ciphertexts: Sequence[int]) -> list[int]:
         if len(ciphertexts) != len(self.copies):
             raise ValueError(
                 f"there must be {len(self.copies)} ciphertexts, got {len(ciphertexts)}"
             )
+        order, parts = Order(), [prefix]
         for copy, output in zip(self.copies, ciphertexts, strict=True):
-            prefix += copy.decode(prefix, output)
-        return prefix
+            parts.append(copy._reveal(output, order.extend(parts[-1])))
+        return [point for part in parts for point in part]
 
 
 class TwoAlgorithmComposition(_Scheme):

@@ -10,7 +10,7 @@ from typing import Any, Literal, Protocol, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from estimators._arguments import generator_of, whole
+from estimators._arguments import generator_of, positive, whole
 from estimators._types import Array, Seed
 
 LARGEST_GAME = 10**7  # points in a sample
@@ -81,10 +81,11 @@ class GameResult:
         return abs(self.sample_mean - self.true_mean)
 
     def lost_by(self, eps: float) -> Literal["wrong answer", "overfitting"] | None:
-        """Say how the mechanism lost at accuracy eps. To withhold an answer is to get it wrong."""
+        """Say how the mechanism lost at accuracy eps, on any query. A withheld answer is wrong."""
+        eps = positive("eps", eps)
         if self.max_error > eps or self.withheld:
             return "wrong answer"
-        return "overfitting" if self.overfit > eps else None
+        return "overfitting" if self.max_overfit > eps else None
 
 
 def play(mechanism: Mechanism, analyst: Analyst, *, n: float, rng: Seed = None) -> GameResult:
@@ -96,6 +97,12 @@ def play(mechanism: Mechanism, analyst: Analyst, *, n: float, rng: Seed = None) 
     'overfitting'
     """
     n = whole("n", n, 1, LARGEST_GAME)
+    for name, player, method in (
+        ("mechanism", mechanism, "answer"),
+        ("analyst", analyst, "queries"),
+    ):
+        if not hasattr(player, method) or isinstance(player, type):
+            raise ValueError(f"{name} must be an object with the method {method}, got {player!r}")
     seeds = generator_of(rng).integers(2**63, size=(3, 2))
     nature, asking, answering = (np.random.default_rng(seed) for seed in seeds)
     mechanism, analyst = copy.deepcopy(mechanism), copy.deepcopy(analyst)
@@ -104,6 +111,8 @@ def play(mechanism: Mechanism, analyst: Analyst, *, n: float, rng: Seed = None) 
     sample = population.draw(n, nature)
 
     queries, answer = analyst.queries(population, asking), None
+    if not isinstance(queries, Generator):
+        raise ValueError(f"queries must yield its queries, but returned a {type(queries).__name__}")
     rounds, withheld, max_error, max_overfit, finished = 0, 0, 0.0, 0.0, False
     while not finished:
         try:

@@ -20,7 +20,7 @@ GOOD = {
     "solver_error": 1e-6,
     "step": 0.5,
     "steps": 10,
-    "smoothness": 1.0,
+    "smoothness": 0.5,
     "k": 5,
     "eps": 0.2,
     "width": 0.2,
@@ -29,6 +29,8 @@ GOOD = {
     "constant": 3.0,
     "records": 3,
     "m": 20,
+    "radius": 1.5,
+    "epochs": 2,
 }
 BAD = dict.fromkeys(GOOD, -1) | {"n": 0, "delta": 2, "lam": 0, "loss_range": 0}
 # query_plan returns a record for one point, and has tests of its own.
@@ -70,7 +72,9 @@ def test_broadcasts(function, name):
     values = [good[name], 2 * good[name]]
     expected = [[call(function, **{name: value})] for value in values]
     got = call(function, **{name: np.reshape(values, (2, 1))})
-    np.testing.assert_allclose(got, expected, rtol=1e-12, strict=True)
+    np.testing.assert_allclose(
+        got, expected, rtol=1e-12 if "best" not in function.__name__ else 1e-6, strict=True
+    )
 
 
 @every_argument

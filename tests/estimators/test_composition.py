@@ -63,6 +63,13 @@ def test_the_key_is_the_order_of_the_prefix(kind):
     assert not set(scheme.decode(reordered)[40:]) & set(points)
 
 
+def test_each_copy_alone_gives_the_schemes_output_and_undoes_it():
+    scheme, points = Composition(n=1600), random_points(1600, rng=0)
+    for copy, output in zip(scheme.copies, scheme.publish(points).ciphertexts, strict=True):
+        assert copy.publish(points) == output
+        assert copy.decode(points[: copy.k], output) == points[copy.k : copy.k + copy.t]
+
+
 def test_long_outputs_can_be_printed():
     outputs = Composition(n=4096).publish(random_points(4096, rng=0))
     last = outputs.ciphertexts[-1]

@@ -53,6 +53,11 @@ def test_error_and_overfit_are_recorded_apart():
     assert [game.lost_by(eps) for eps in (0.6, 1.6)] == ["wrong answer", None]
 
 
+def test_an_early_query_that_overfits_loses_the_game():
+    game = play(e.DomainAverage(), Scripted([1, 1, -1, -1], [0, 0, 0, 0]), n=1, rng=0)
+    assert (game.overfit, game.lost_by(0.5)) == (0, "overfitting")
+
+
 def test_withholding_is_a_wrong_answer_but_no_error():
     game = play(spy(True, answer=None)[0], Scripted([1, 0, 0, 0]), n=5, rng=0)
     assert (game.withheld, game.max_error, game.lost_by(0.99)) == (1, 0, "wrong answer")
@@ -86,6 +91,7 @@ def test_a_mechanism_can_reach_only_what_it_is_shown(natural):
         (e.SampleMean(), Scripted([0, 0, 0, 2]), r"values in \[-1, 1\], got 2"),
         (e.SampleMean(), Scripted([0, 0, 0, np.nan]), r"values in \[-1, 1\], got nan"),
         (e.SampleMean(), Scripted([0, 1]), "must be 4 numbers"),
+        (Scripted(), e.SampleMean(), "mechanism must be an object with the method answer"),
         (e.SampleMean(), Scripted(), "asked no query"),
         (e.SampleMean(), e.Masked(Scripted([0, 0.5, 0, 0])), "values 0 and 1"),
         (e.SampleMean(), e.Masked(e.BoostingAnalyst(k=1)), "on a UniformPopulation"),

@@ -29,7 +29,7 @@ def test_the_first_screen_has_the_outcome_the_budget_and_a_row_for_each_claim(qu
     assert len(rows) == sum(claim.kind != "control" for claim in quick.claims)
     assert re.search(r"stability\.mean` .* \| 1 \| refuted \|", first)
     images = re.findall(r"!\[.*\]\((.*)\)", report)
-    assert len(images) == 5
+    assert len(images) == 6
     assert all((quick_folder / image).read_bytes().startswith(b"\x89PNG") for image in images)
     assert "gapcheck verify --profile quick --seed 0\n" in report
 
@@ -95,6 +95,7 @@ def test_the_reference_report_is_what_its_results_give():
     [
         verification.plot_tail,
         verification.plot_barrier,
+        verification.plot_sandwich,
         verification.plot_gap_against_n,
         verification.plot_second_moment_against_n,
     ],

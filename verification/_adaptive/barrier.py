@@ -17,7 +17,7 @@ from verification._results import CurvePanel, FigureRecord
 # Small enough that the answers stay within eps, so that the game is lost by overfitting.
 _NOISE_PER_EPS = 1 / 5
 _MOST_ROUNDS = 10**6
-_EPSILONS = (0.2, 0.25, 0.32)
+_EPSILONS = (0.18, 0.25, 0.33)
 _DELTA = 0.05
 _LABELS = {
     "splitting": "sample splitting",
@@ -41,7 +41,7 @@ class Barrier:
     @property
     def instance(self) -> Repeated:
         # A least-squares slope is at most the range of ln k over the spacing of its regressor.
-        steepest = math.log(_MOST_ROUNDS) / math.log(_EPSILONS[1] / _EPSILONS[0])
+        steepest = math.log(_MOST_ROUNDS) / math.log(_EPSILONS[2] / _EPSILONS[1])
         columns = dict.fromkeys(("n_exponent", "eps_exponent"), Column(-steepest, steepest))
         columns |= dict.fromkeys(self.cells, Column(1, _MOST_ROUNDS))
         name = f"sharpened.vs.gaussian_noise.grid,n={'+'.join(map(str, self.sizes))}"
@@ -66,7 +66,11 @@ class Barrier:
             return None
         values = evidence.values(self.instance)
         medians = {point: np.median(values[cell]) for cell, point in self.cells.items()}
-        in_n, in_eps = (np.median(values[name]) for name in ("n_exponent", "eps_exponent"))
+        # The grid is balanced, so the mean of the trials' exponents is the fit to all the games.
+        in_n, in_eps = (
+            f"{v.mean():.2f} ± {v.std() / math.sqrt(max(1, len(v) - 1)):.2f}"
+            for v in (values["n_exponent"], values["eps_exponent"])
+        )
 
         def estimate(n: Array, eps: float) -> Array:
             return np.asarray(
@@ -99,7 +103,7 @@ class Barrier:
             ],
         )
         collapsed = CurvePanel(
-            title=f"all cells; fitted k ∝ n^{in_n:.2f} ε^{in_eps:.2f}",
+            title="every n and ε",
             x_label="n ε²",
             y_label="queries, k",
             series=[
@@ -120,7 +124,8 @@ class Barrier:
             "coloured lines are the queries in [−1, 1] that each mechanism is proved to answer "
             f"within ε, at δ = {_DELTA} and at its own best m or σ. Splitting and rounding rise "
             "as n. The Gaussian lines rise as n², up to logarithms, which is as fast as the "
-            "attack allows. On the right, games at different ε fall on one curve in nε².",
+            "attack allows. On the right, games at different ε fall on one curve in nε². The "
+            f"fitted exponents, with their standard errors, are {in_n} for n and {in_eps} for ε.",
             columns=2,
             panels=[against_n, collapsed],
             topic="adaptive",

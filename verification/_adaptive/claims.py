@@ -17,6 +17,10 @@ from verification._results import Parameters, Topic
 
 NSSSU = "Nissim, Smith, Steinke, Stemmer and Ullman (2018)"
 _DERIVED = "derived in docs/derivations.md"
+_LOOSE = (
+    " At the sizes that can be simulated, the built-in analysts would not take even the plain mean "
+    "past this width, so the check does not show that the protection is needed."
+)
 
 TOPIC = Topic(
     name="adaptive",
@@ -28,9 +32,10 @@ TOPIC = Topic(
     paragraphs=[
         "Why is n ≈ √k/ε² a barrier? An accurate answer has to lean on the sample, so it is "
         "correlated with the query's value at each sample point. The Fingerprinting Lemma makes "
-        "that exact: whatever the mechanism does, these correlations add up to a constant in "
-        "every round, about 1/(6n) for each point. The analyst keeps a running score for every "
-        "element. After k rounds a sample point's score has drifted by about k/(6n).",
+        "that exact: for any accurate mechanism that sees only those values, these correlations "
+        "add up, on average, to a constant in each round, about 1/(6n) for each point. The "
+        "analyst keeps a running score for every element. After k rounds a sample point's score "
+        "has drifted by about k/(6n).",
         "The mechanism's only cover is noise, and it can add no more than about ε without being "
         "wrong. That spreads the scores by about ε√k. A last query built from the scores "
         "overfits by about the drift over the spread, √k/(εn), and that passes ε when k ≈ n²ε⁴: "
@@ -64,20 +69,21 @@ def _width(method: str, formula: str, source: str, note: str) -> Claim:
         statistic=Quantile("max_error", vacuous_from=0.5),
         bound=bound,
         sweeps=("delta",),
-        note=note,
+        note=note + _LOOSE * (method not in ("nonadaptive", "records")),
     )
 
 
 def _wins(name: str, against: str, source: str, note: str) -> Claim:
     return _claim(
         f"lower_bound.{name}",
-        f"P(analyst wins) ≥ 2/3, against {against}",
+        f"for k large enough, P(analyst wins) ≥ 2/3 against {against}",
         f"{NSSSU}, {source}",
         kind="lower_bound",
         statistic=Rate("won"),
         relation=">=",
         bound=lambda _: 2 / 3,
-        note=note,
+        note="The theorem needs k of order n²ε⁴, up to a logarithm. Each check is of one "
+        "built-in mechanism, at a k that is enough for it; a noisier one needs more. " + note,
     )
 
 
@@ -87,12 +93,11 @@ def _exponent(name: str, symbol: str, value: float, tolerance: float) -> Claim:
         f"the k that defeats Gaussian noise grows as {symbol}^{value:g}",
         f"{NSSSU}, Theorem 1.2",
         kind="observation",
-        statistic=Quantile(f"{name}_exponent"),
+        statistic=Mean(f"{name}_exponent"),
         relation="~",
         tolerance=tolerance,
         bound=lambda _: value,
-        sweeps=("delta",),
-        note=f"The median, over trials, of the least-squares exponent, to within {tolerance:g}.",
+        note=f"The least-squares exponent over all games, to within {tolerance:g}.",
     )
 
 
@@ -222,8 +227,9 @@ _ALL = (
         "natural",
         "natural mechanisms",
         "Theorem 2.2 and Proposition 2.3",
-        "A natural mechanism sees only the query's values on its sample. Algorithm 2 runs as "
-        "printed, at 1.4 times its estimated median k; the sharpened analyst ends with sign(z).",
+        "A natural mechanism sees only the query's values on its sample. The instances named "
+        "algorithm2, which the quick profile leaves out, run the attack as printed at 1.4 times "
+        "its estimated median k. The sharpened analyst ends with sign(z).",
     ),
     _wins("masked", "any mechanism, with masks", "Theorem 1.2 and Algorithm 3", ""),
     _wins(
@@ -232,6 +238,17 @@ _ALL = (
         "Theorem 1.3",
         "A reconstruction, as the conference paper omits the construction. That SHAKE-128 is "
         "pseudorandom is assumed.",
+    ),
+    _claim(
+        "leaderboards",
+        "a leaderboard loses by a stale or withheld answer: P ≥ 2/3",
+        "a consequence of their definitions",
+        kind="observation",
+        statistic=Rate("wrong_answer"),
+        relation=">=",
+        bound=lambda _: 2 / 3,
+        note="They do not try to answer every query, so any analyst defeats them. That is no "
+        "evidence for the lower bounds, and is counted apart.",
     ),
     _exponent("n", "n", 2, tolerance=0.25),
     _exponent("eps", "ε", 4, tolerance=0.5),

@@ -30,7 +30,7 @@ HYBRID_GAME: Parameters = {"n": 300, "eps": 0.33, "k": 450}
 ACCUSING_GAME: Parameters = {"n": 1, "eps": 0.33, "k": 5000}
 
 
-def _on(instance: AnyInstance, trials: int = 30, delta: float = 0.05) -> Subject:
+def _on(instance: AnyInstance, trials: int = 20, delta: float = 0.05) -> Subject:
     return Subject(instance, trials, sweeps={"delta": (delta,)})
 
 
@@ -88,7 +88,7 @@ def _width_controls() -> tuple[Claim, ...]:
 
 
 def controls() -> tuple[Claim, ...]:
-    averaged = _on(fingerprinting_game(DomainAverage(), **HYBRID_GAME), trials=20)
+    averaged = _on(fingerprinting_game(DomainAverage(), **HYBRID_GAME))
     hybrid = Hybrid(eps=HYBRID_GAME["eps"])
     return (
         *_width_controls(),

@@ -73,7 +73,7 @@ def fingerprinting_game(
         return _outcome(estimators.play(mechanism, analyst, n=n, rng=rng), eps)
 
     name, params = _named(label, mechanism, n=n, eps=eps, rounds=k)
-    return Repeated(name, params, _OUTCOME, trial, _chunk(k * n / eps * 8e-8))
+    return Repeated(name, params, _OUTCOME, trial, min(10, _chunk(k * n / eps * 8e-8)))
 
 
 def _no_generator(seed: bytes, length: int) -> bytes:

@@ -76,6 +76,7 @@ def _rounds(n: int, eps: float) -> int:
 
 
 def _lower_bounds(name: str) -> Iterator[Subject]:
+    count = 50 if name == "quick" else _GAMES
     if name != "quick":
         printed = instances.compiled_attack(SampleMean(), n=100, eps=0.25, k=_rounds(100, 0.25))
         yield _for("lower_bound.natural", printed, _GAMES)
@@ -83,14 +84,17 @@ def _lower_bounds(name: str) -> Iterator[Subject]:
         SampleMean(),
         RoundedMean(m=10),
         GaussianNoise(sigma=0.05),
-        SampleSplitting(k=200),
+        SampleSplitting(k=20),
         Thresholdout(threshold=0.1, sigma=0.02),
-        Ladder(),
-        RecordsLeaderboard(m=100, records=10),
     ]
     for mechanism in natural:
-        game = instances.fingerprinting_game(mechanism, n=100, eps=0.25, k=200)
-        yield _for("lower_bound.natural", game, _GAMES)
+        k = mechanism.k if isinstance(mechanism, SampleSplitting) else 200
+        game = instances.fingerprinting_game(mechanism, n=100, eps=0.25, k=k)
+        yield _for("lower_bound.natural", game, count)
+    for board in (Ladder(), RecordsLeaderboard(m=100, records=10)):
+        yield _for(
+            "leaderboards", instances.fingerprinting_game(board, n=100, eps=0.25, k=20), _GAMES
+        )
 
     for claim, masks in zip(("masked", "computational"), instances.MASKS, strict=True):
         play = functools.partial(instances.fingerprinting_game, masks=masks)
@@ -101,12 +105,13 @@ def _lower_bounds(name: str) -> Iterator[Subject]:
             play(Hybrid(eps=HYBRID_GAME["eps"]), **HYBRID_GAME),
         ]
         if name != "quick":
-            games.append(play(Hybrid(eps=0.2), n=200, eps=0.2, k=1000))
+            games.append(play(Hybrid(eps=0.2), n=200, eps=0.2, k=600))
+            games.append(play(GaussianNoise(sigma=0.066), n=200, eps=0.33, k=1200))
         if name == "deep":
             games.append(
                 play(Hybrid(eps=0.33), n=60, eps=0.33, k=_rounds(60, 0.33), sharpened=False)
             )
-        yield from (_for(f"lower_bound.{claim}", game, _GAMES) for game in games)
+        yield from (_for(f"lower_bound.{claim}", game, count) for game in games)
 
 
 def _published(runs: int) -> Iterator[Subject]:
@@ -124,10 +129,13 @@ def profile(name: str) -> Profile:
     quick = name == "quick"
     barrier = Barrier((400, 800, 1600) if quick else (600, 1200, 2400))
     lower, published = list(_lower_bounds(name)), list(_published(30 if quick else 200))
-    subjects = [*_widths(10_000, 20), *_proof_steps(), *lower, *published]
+    subjects = [*_widths(10_000, 10), *_proof_steps(), *lower, *published]
     if not quick:
-        subjects += _widths(40_000, 80)
-    subjects.append(_for("barrier.n barrier.eps", barrier.instance, 6 if quick else 32, delta=0.5))
+        subjects += _widths(30_000, 50)
+        # Enough queries that the plain mean would break this width.
+        board = instances.boosting_game(RecordsLeaderboard(m=100, records=3), n=4000, k=1001)
+        subjects.append(_for("width.records", board, 400))
+    subjects.append(_for("barrier.n barrier.eps", barrier.instance, 8 if quick else 32))
 
     for control in claims():
         if control.id.startswith("control.adaptive.lower_bound"):
@@ -137,11 +145,13 @@ def profile(name: str) -> Profile:
         claims=claims(),
         subjects=tuple(subjects),
         topics=(TOPIC,),
-        exhibits=(
-            barrier.figure,
-            functools.partial(tables.games_table, _instances(lower)),
-            functools.partial(tables.published_table, _instances(published)),
-        ),
+        exhibits={
+            TOPIC.name: (
+                barrier.figure,
+                functools.partial(tables.games_table, _instances(lower)),
+                functools.partial(tables.published_table, _instances(published)),
+            )
+        },
     )
 
 

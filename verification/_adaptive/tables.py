@@ -38,11 +38,12 @@ def games_table(games: Sequence[Repeated], evidence: Evidence) -> TableRecord | 
         return None
     return TableRecord(
         title="How each game was lost",
-        caption="Counts of games, then medians. A game is lost by a wrong answer if some answer is "
-        "off by more than ε or is withheld, and by overfitting if every answer is accurate and the "
-        "last query still overfits by more than ε. The domain average and the hybrid are not "
-        "natural. The hybrid answers with the domain average when that is within ε/4 of the sample "
-        "mean, and with the sample mean otherwise.",
+        caption="Counts of games, then medians. A game is lost by a wrong answer if some answer "
+        "is off by more than ε or is withheld, and by overfitting if every answer is accurate "
+        "and the last query still overfits by more than ε. The error is over the answers that "
+        "were given. The domain average and the hybrid are not natural. The hybrid answers with "
+        "the domain average when that is within ε/4 of the sample mean, and with the sample mean "
+        "otherwise.",
         header=[
             *("Analyst", "Mechanism", "n", "ε", "k"),
             *("Wrong answer", "Overfitting", "Not lost", "Error", "Overfit"),

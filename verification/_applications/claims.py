@@ -111,7 +111,7 @@ _ALL = (
 )
 CLAIMS = {claim.id.removeprefix("learner."): claim for claim in _ALL}
 
-UNSTABLE = Searched(LearnerOnTable(NearestNeighbour(), "anes96", anes96(), 100))
+UNSTABLE = Searched(LearnerOnTable(NearestNeighbour(), "anes96", anes96(), 100), rounds=1)
 UNSTABLE_CONTROL = CLAIMS["erm.stability"].control(
     "1-nearest-neighbour has change ≤ 1/n",
     "declares a γ for an unstable learner",

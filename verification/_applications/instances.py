@@ -50,10 +50,16 @@ class _About:
         return self.subject.params
 
 
+@dataclass(frozen=True)
 class Searched(_About):
     """The largest change that a search finds, which bounds the learner's stability from below."""
 
+    rounds: int = 12
     prefix = "search"
+
+    @property
+    def params(self) -> Parameters:
+        return self.subject.params | {"search_rounds": self.rounds}
 
     @property
     def columns(self) -> dict[str, Column]:
@@ -62,7 +68,11 @@ class Searched(_About):
     @functools.cached_property
     def witness(self) -> StabilityWitness:
         return measure_stability(
-            self.subject.learner, self.subject.population, n=self.subject.n, rng=0
+            self.subject.learner,
+            self.subject.population,
+            n=self.subject.n,
+            rng=0,
+            rounds=self.rounds,
         )
 
     def laws(self) -> dict[str, ExactLaw]:

@@ -54,7 +54,7 @@ def _exact() -> Iterator[Subject]:
     yield _for("gd_nonsmooth.stability", instances.unprojected_descent("absolute", 0.5, 4))
     yield _for("private_prediction.stability", instances.randomized_response(3))
     learners: list[Learner] = [
-        *(RegularizedERM(loss=loss, lam=2, radius=1) for loss in ("logistic", "squared")),
+        *(RegularizedERM(loss=loss, lam=4, radius=1) for loss in ("logistic", "squared")),
         RegularizedERM(loss="hinge", lam=2),
         *(
             GradientDescent(loss=loss, step=0.1, steps=4, radius=1)
@@ -65,7 +65,7 @@ def _exact() -> Iterator[Subject]:
         PrivatePredictor(eps=0.5, parts=3),
     ]
     for learner in learners:
-        subject = _on(learner, "tiny", 6)
+        subject = _on(learner, "tiny", 4)
         yield _for(_stability_of(subject), Exhausted(subject))
     for rate in (
         ("chebyshev", "n", -1 / 2),
@@ -130,7 +130,7 @@ def profile(name: str) -> Profile:
         GradientDescent(loss="linear", step=0.5, steps=8, radius=0.5),
     ]
     searched = [
-        Searched(subject)
+        Searched(subject, rounds=2 if quick else 12)
         for subject in (*(_on(x, "signs", 100) for x in linear), *_grid_members(quick), *applied)
     ]
     gaps = functools.partial(Subject, trials=trials, roles=(STABLE,), sweeps={"delta": (_DELTA,)})
@@ -147,10 +147,12 @@ def profile(name: str) -> Profile:
             *(_for(f"{x.params['learner']}.excess_risk", x, 500) for x in tuned),
         ),
         topics=(TOPIC,),
-        exhibits=(
-            functools.partial(_stability_table, [*searched, UNSTABLE]),
-            functools.partial(_excess_table, tuned),
-        ),
+        exhibits={
+            TOPIC.name: (
+                functools.partial(_stability_table, [*searched, UNSTABLE]),
+                functools.partial(_excess_table, tuned),
+            )
+        },
     )
 
 
@@ -187,7 +189,7 @@ def _stability_table(searches: Sequence[Searched], evidence: Evidence) -> TableR
         "That bounds γ from below, so it can refute a declared γ and cannot confirm one. The "
         "nearest neighbour's γ is declared falsely, and the checks of its gap are inapplicable. "
         "The last column gives the two rows that are swapped and the test row; measure_stability "
-        "with rng=0 returns the whole witness.",
+        "with rng=0 and the check's search_rounds returns the whole witness.",
         header=["Learner", "Declared γ", "Measured", "Reached", "Rows"],
         rows=rows,
         topic=TOPIC.name,

@@ -52,6 +52,8 @@ def holdout(
 
 
 def _mechanism(chosen: bounds.QueryPlan) -> str:
+    if chosen.parameters.get("m", 0) > 10**12:  # as for a single query
+        return "the plain mean"
     return _MECHANISMS[chosen.method].format(**chosen.parameters)
 
 
@@ -74,7 +76,7 @@ def _capacities(n: int, width: float, options: dict[str, dict[str, Any]]) -> lis
 
 def _widths(n: int, width: float, k: int, options: dict[str, dict[str, Any]]) -> list[str]:
     plans = {method: bounds.query_plan(n=n, k=k, **given) for method, given in options.items()}
-    lines = [f"\nFor {k:,} queries: the proved width, the n that the target needs, the mechanism:"]
+    lines = [f"\nFor k = {k:,}: the proved width, the n that the target needs, the mechanism:"]
     for method, chosen in plans.items():
         try:
             needed = f"{bounds.query_sample_size(width=width, k=k, **options[method]):,}"
@@ -94,6 +96,8 @@ def _widths(n: int, width: float, k: int, options: dict[str, dict[str, Any]]) ->
         lines.append(
             f"  No method meets the target for adaptive queries; {best.method} is nearest."
         )
+    if "records" in plans:
+        lines.append("  That leaves out records, which does not answer every query.")
     return lines
 
 

@@ -135,5 +135,5 @@ def _rounded_up(value: float) -> float:
 
 def _outcome(n: int, lam: float, bound: float, target: float) -> str:
     verdict = "meets" if bound <= target else "misses"
-    shown = number(_rounded_up(bound))
-    return f"n = {n:,} and lam = {number(lam, 15)} give a bound of {shown}, which {verdict} the target."
+    shown = f"a bound of {number(_rounded_up(bound))}"
+    return f"n = {n:,} and lam = {number(lam, 15)} give {shown}, which {verdict} the target."

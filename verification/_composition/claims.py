@@ -25,10 +25,10 @@ TOPIC = Topic(
         "is a uniform number whatever the points are, so it helps nobody overfit. Publishing the "
         "first √n points is nearly harmless too, as they are so small a part of the sample.",
         "But those first points give away their own order, which is the pad of the first copy of "
-        "Encrypermute. That reveals t more points, whose order is the pad of the next copy, and "
-        "so on. Each copy enlarges the known part by a few percent, so a number of copies that "
-        "grows as log n reveals everything. The query that is +1 on the sample and −1 elsewhere "
-        "then overfits by almost 2, the most there is.",
+        "Encrypermute. That reveals t more points. The order of all k + t is the pad of the next "
+        "copy, and so on. Each copy enlarges the known part by a few percent, so a number of "
+        "copies that grows as log n reveals everything. The query that is +1 on the sample and "
+        "−1 elsewhere then overfits by almost 2, the most there is.",
     ],
 )
 
@@ -76,11 +76,11 @@ _ALL = (
     ),
     _claim(
         "failure",
-        "together they reveal every point, if all are distinct",
+        "together they reveal every point, in every run tried",
         "Theorems 1.4 and 3.1",
         statistic=Ceiling("missed"),
         bound=lambda _: 0.0,
-        note=f"The overfit is then 2 − 2n/2^d. {_EVERY_RUN}",
+        note=f"For distinct points. The overfit is then 2 − 2n/2^d. {_EVERY_RUN}",
     ),
     _claim(
         "failure.distinct",
@@ -92,7 +92,7 @@ _ALL = (
     ),
     _claim(
         "computational",
-        "the prefix and one ciphertext reveal every point",
+        "so do the prefix and one ciphertext",
         "Theorem 1.5",
         statistic=Ceiling("missed"),
         bound=lambda _: 0.0,

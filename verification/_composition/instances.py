@@ -49,7 +49,8 @@ def together(scheme: Composition | TwoAlgorithmComposition, prefix: bool = True)
     params = {"n": scheme.n, "alpha": scheme.alpha}
     name = instance_name(f"prefix_and_{head}" if prefix else f"{head}_alone", params)
     columns = {"missed": Column(0, scheme.n), "overfit": _OVERFIT}
-    return Repeated(name, params | {"bits": scheme.bits, "published": label}, columns, trial, 2)
+    chunk = 10 if prefix else 2
+    return Repeated(name, params | {"bits": scheme.bits, "published": label}, columns, trial, chunk)
 
 
 def _alone(

@@ -28,28 +28,27 @@ def profile(name: str) -> Profile:
 
     quick = name == "quick"
     n, alone = (4096, (300, 0.2)) if quick else (10_000, (1000, 0.05))  # its trials and delta
+    runs = (30, 0.5) if quick else (170, 0.1)
     subjects = [
         subject("independence", instances.all_orders()),
         *(subject("failure.distinct", instances.collisions(size)) for size in (4096, 10_000)),
         subject("prefix", instances.prefix_alone(n, 0.5), *alone),
-        subject(
-            "encrypermute", instances.encrypermute_alone(n, Composition(n=n).prefix_length), *alone
-        ),
+        subject("encrypermute", instances.encrypermute_alone(4096, 3900), *alone),  # as its control
         subject("computational.alone", instances.ciphertext_alone(n), *alone),
-        subject("failure", instances.together(Composition(n=n)), 26, delta=0.5),
-        subject("computational", instances.together(TwoAlgorithmComposition(n=n)), 26, delta=0.5),
+        subject("failure", instances.together(Composition(n=n)), *runs),
+        subject(
+            "computational",
+            instances.together(TwoAlgorithmComposition(n=n)),
+            *runs,
+        ),
     ]
-    if not quick:  # the control's twin, with its pad
-        subjects.insert(
-            5, subject("encrypermute", instances.encrypermute_alone(4096, 3900), *alone)
-        )
     shown = [s.instance for s in subjects if isinstance(s.instance, Repeated)]
     return Profile(
         name=name,
         claims=claims(),
         subjects=tuple(subjects),
         topics=(TOPIC,),
-        exhibits=(functools.partial(_table, shown),),
+        exhibits={TOPIC.name: (functools.partial(_table, shown),)},
     )
 
 

@@ -64,7 +64,8 @@ def claims() -> tuple[Claim, ...]:
             tolerance=0.02,
             bound=lambda _: -1 / 4,
             runs_on=(Subject(fitted_rate("chebyshev", "delta", -1 / 2)),),
-            note="The tuned bound's least-squares exponent in δ, to within 0.02.",
+            note="The tuned bound's least-squares exponent in δ, to within 0.02. It uses the "
+            "least second-moment bound, whose terms are those of (5) with smaller constants.",
         ),
         erratum(
             id="erratum.max_to_tail",
@@ -99,7 +100,9 @@ def claims() -> tuple[Claim, ...]:
 
 
 def profile(name: str) -> Profile:
-    return Profile(name=name, claims=claims(), subjects=(), topics=(TOPIC,), exhibits=(_table,))
+    return Profile(
+        name=name, claims=claims(), subjects=(), topics=(TOPIC,), exhibits={TOPIC.name: (_table,)}
+    )
 
 
 def _table(evidence: Evidence) -> TableRecord:

@@ -16,6 +16,9 @@ from verification._results import (
     Topic,
 )
 
+# Gives None when the run holds nothing for it to show.
+Exhibit = Callable[[Evidence], FigureRecord | TableRecord | None]
+
 
 @dataclass(frozen=True)
 class Subject:
@@ -78,8 +81,8 @@ class Profile:
     name: str
     claims: tuple[Claim, ...]
     subjects: tuple[Subject, ...]
-    # Each gives None when the run holds nothing for it to show.
-    exhibits: tuple[Callable[[Evidence], FigureRecord | TableRecord | None], ...] = ()
+    # By topic, and made only if a claim of that topic runs.
+    exhibits: Mapping[str, tuple[Exhibit, ...]] = field(default_factory=dict)
     topics: tuple[Topic, ...] = ()
     budget: float = 1e-3  # bounds the chance that any sampled check's interval misses
 
@@ -88,7 +91,7 @@ class Profile:
             self,
             claims=self.claims + other.claims,
             subjects=self.subjects + other.subjects,
-            exhibits=self.exhibits + other.exhibits,
+            exhibits={**self.exhibits, **other.exhibits},
             topics=self.topics + other.topics,
         )
 

@@ -60,7 +60,8 @@ def run(
         evidence = Evidence(Path(folder), ((c.subject.instance, c.trials) for c in measured))
         evidence.draw(seed, jobs, stage("sampling chunks", len(evidence.chunks())))
         outcomes, samples = _judge_all(measured, evidence, stage("deciding checks", len(measured)))
-        exhibits = [collect(evidence) for collect in profile.exhibits]
+        topics = dict.fromkeys(check.claim.topic for check in wanted)
+        exhibits = [make(evidence) for topic in topics for make in profile.exhibits.get(topic, ())]
 
     for check in needed:
         if reason := check.subject.unmet or _broken_premise(check, outcomes):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from joblib import Parallel, delayed
+from joblib.externals.loky import get_reusable_executor
 
 from verification._harness.chunks import digest, draw_chunk
 from verification._harness.instances import AnyInstance, Array, SampledInstance
@@ -37,6 +38,8 @@ class Evidence:
         for (instance, index), columns in zip(chunks, drawn, strict=True):
             np.save(self._path(instance, index), np.stack(list(columns.values())))
             advance()
+        if pool.n_jobs > 1:  # idle workers would hold their memory while the report is made
+            get_reusable_executor(reuse=True).shutdown()
 
     def values(self, instance: SampledInstance) -> dict[str, Array]:
         trials = self._instances[instance.name][1]

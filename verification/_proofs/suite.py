@@ -236,5 +236,5 @@ def profile(name: str) -> Profile:
         claims=claims(),
         subjects=tuple(Subject(x, roles=(role,)) for role, found in roles.items() for x in found),
         topics=(TOPIC,),
-        exhibits=(walkthrough.table,),
+        exhibits={TOPIC.name: (walkthrough.table,)},
     )

@@ -52,7 +52,7 @@ def steps(witness: Memorizer, delta: float) -> list[float]:
 
     def private(sensitivity: float) -> float:
         rate = eps / (2 * sensitivity)
-        return 2 * (expected_choice(values, chances, m, rate) + math.log(m + 1) / rate)
+        return float(2 * (expected_choice(values, chances, m, rate) + math.log(m + 1) / rate))
 
     return [
         float(law.quantile(delta)),

@@ -43,7 +43,7 @@ def render(results: Results) -> str:
         sections=summary.sections(results),
         rows=summary.summarize(results),
         meant_to_fail=[check for check in results.checks if check.kind in MEANT_TO_FAIL],
-        undecided=[c for c in results.checks if c.verdict in ("inconclusive", "inapplicable")],
+        undecided=summary.undecided(results),
         sampled=[check for check in results.checks if check.alpha],
         most_rows=_MOST_ROWS,
     )

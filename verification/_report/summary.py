@@ -109,6 +109,16 @@ def sections(results: Results) -> list[Section]:
     ]
 
 
+def undecided(results: Results) -> list[list[Check]]:
+    """Return the inconclusive checks one by one, and the inapplicable ones grouped by cause."""
+    groups: dict[str, list[Check]] = {}
+    for check in results.checks:
+        if check.verdict in ("inconclusive", "inapplicable"):
+            cause = check.reason if check.verdict == "inapplicable" else check.id
+            groups.setdefault(cause, []).append(check)
+    return list(groups.values())
+
+
 def verdict_counts(checks: Sequence[Check]) -> str:
     """Count verdicts. A `holds` that the envelope implies is counted as trivial instead."""
     counts = Counter("trivial" if c.trivial and c.verdict == "holds" else c.verdict for c in checks)

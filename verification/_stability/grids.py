@@ -1,8 +1,10 @@
 """Learners and witnesses laid out over n and over gamma / loss_range = n**-exponent."""
 
+import functools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 
 from scipy.optimize import brentq
 
@@ -80,6 +82,11 @@ def witness_gamma(n: int, exponent: float) -> float:
     return float(number(n**-exponent))
 
 
+@functools.cache
+def _second_moment(witness: Memorizer | AlignedMemorizer) -> Fraction:
+    return witness.law().second_moment().low
+
+
 def witness_subjects(
     n: int,
     gamma: float,
@@ -88,7 +95,7 @@ def witness_subjects(
     sampled_deltas: tuple[float, ...],
 ) -> Iterator[Subject]:
     plain, aligned = Memorizer(n=n, gamma=gamma), AlignedMemorizer(n=n, gamma=gamma)
-    larger = max(plain, aligned, key=lambda witness: witness.law().second_moment().low)
+    larger = max(plain, aligned, key=_second_moment)
     for witness in (plain, aligned):
         roles: tuple[str, ...] = (claims.STABLE,)
         roles += (claims.MEMORIZER,) * (witness is plain)

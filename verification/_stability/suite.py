@@ -90,6 +90,12 @@ def profile(name: str) -> Profile:
         for family, trials in effort.trials.items()
         for subject in learner_subjects(family, effort.sizes, trials, effort.sampled_deltas)
     ]
+    if name == "quick":  # the costliest cells: long descents on the large table
+        subjects = [
+            s
+            for s in subjects
+            if s.instance.params.get("steps", 0) * s.instance.params["rows"] < 500_000
+        ]
     for n in effort.sizes:
         for exponent in REGIMES:
             gamma, trials = witness_gamma(n, exponent), effort.witness_trials
@@ -108,12 +114,14 @@ def profile(name: str) -> Profile:
         claims=claims(),
         subjects=tuple(subjects),
         topics=(TOPIC,),
-        exhibits=(
-            functools.partial(figures.tail_figure, tails),
-            functools.partial(figures.quantile_figure, _PLOTTED, effort.sizes),
-            functools.partial(figures.second_moment_figure, _PLOTTED, effort.sizes),
-            figures.best_bound_figure,
-            functools.partial(sandwich.figure, 5 if name == "quick" else 17),
-            sandwich.table,
-        ),
+        exhibits={
+            TOPIC.name: (
+                functools.partial(figures.tail_figure, tails),
+                functools.partial(figures.quantile_figure, _PLOTTED, effort.sizes),
+                functools.partial(figures.second_moment_figure, _PLOTTED, effort.sizes),
+                figures.best_bound_figure,
+                functools.partial(sandwich.figure, 5 if name == "quick" else 17),
+                sandwich.table,
+            )
+        },
     )
