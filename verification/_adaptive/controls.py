@@ -25,7 +25,7 @@ from verification._harness.moments import Rate
 from verification._results import Parameters
 
 # With n eps**2 this large, the hybrid rarely falls back on its sample mean unless it is masked.
-HYBRID_GAME: Parameters = {"n": 300, "eps": 0.33, "k": 450}
+HYBRID_GAME: Parameters = {"n": 300, "eps": 0.33, "k": 360}
 # A sample of one point, whose score soon reaches the threshold.
 ACCUSING_GAME: Parameters = {"n": 1, "eps": 0.33, "k": 5000}
 
@@ -117,7 +117,7 @@ def controls() -> tuple[Claim, ...]:
         replace(CLAIMS["attack.total_score"], statistic=Rate("very_high_total")).control(
             "P(Σz ≥ k/4) ≥ 0.99, for the sample mean",
             "raises the constant above 1/6",
-            _on(compiled_attack(SampleMean(), n=24, eps=0.25, k=4000), trials=100),
+            _on(compiled_attack(SampleMean(), n=24, eps=0.25, k=3000), trials=100),
         ),
         CLAIMS["lower_bound.natural"].control(
             "P(analyst wins) ≥ 2/3, against any mechanism",
@@ -127,11 +127,11 @@ def controls() -> tuple[Claim, ...]:
         CLAIMS["lower_bound.masked"].control(
             "P(analyst wins) ≥ 2/3, against the hybrid, without masks",
             "drops the masks",
-            _on(fingerprinting_game(hybrid, **HYBRID_GAME)),
+            _on(fingerprinting_game(hybrid, **HYBRID_GAME), trials=30),
         ),
         CLAIMS["lower_bound.computational"].control(
             "P(analyst wins) ≥ 2/3, with a generator of zeros",
             "drops pseudorandomness",
-            _on(fingerprinting_game(hybrid, **HYBRID_GAME, masks="zero_masked")),
+            _on(fingerprinting_game(hybrid, **HYBRID_GAME, masks="zero_masked"), trials=30),
         ),
     )

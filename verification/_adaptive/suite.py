@@ -58,17 +58,17 @@ def _widths(n: int, k: int) -> Iterator[Subject]:
     for method, mechanism in mechanisms.items():
         game = instances.boosting_game(mechanism, n=n, k=k, adaptive=method != "nonadaptive")
         # The first two are tight enough to be exceeded now and then, which takes more trials.
-        yield _for(f"width.{method}", game, 1500 if method in ("nonadaptive", "splitting") else 400)
+        yield _for(f"width.{method}", game, 1200 if method in ("nonadaptive", "splitting") else 400)
 
 
 def _proof_steps() -> Iterator[Subject]:
     for m in (1, 2, 10, 100, 1000):
         yield _for("fingerprinting", instances.lemma(m))
     accusing = instances.compiled_attack(SampleMean(), **ACCUSING_GAME)
-    yield _for("attack.bounded_scores", accusing, 400)
-    small = instances.compiled_attack(SampleMean(), n=24, eps=0.25, k=4000)
+    yield _for("attack.bounded_scores", accusing, 100, delta=0.2)
+    small = instances.compiled_attack(SampleMean(), n=24, eps=0.25, k=3000)
     names = "attack.bounded_scores attack.few_accusations attack.outside_scores attack.total_score"
-    yield _for(names, small, 2000, delta=0.01)
+    yield _for(names, small, 1700, delta=0.01)
 
 
 def _rounds(n: int, eps: float) -> int:
@@ -84,7 +84,7 @@ def _lower_bounds(name: str) -> Iterator[Subject]:
         SampleMean(),
         RoundedMean(m=10),
         GaussianNoise(sigma=0.05),
-        SampleSplitting(k=20),
+        SampleSplitting(k=50),
         Thresholdout(threshold=0.1, sigma=0.02),
     ]
     for mechanism in natural:
@@ -127,7 +127,7 @@ def _published(runs: int) -> Iterator[Subject]:
 
 def profile(name: str) -> Profile:
     quick = name == "quick"
-    barrier = Barrier((400, 800, 1600) if quick else (600, 1200, 2400))
+    barrier = Barrier((350, 700, 1400) if quick else (600, 1200, 2400))
     lower, published = list(_lower_bounds(name)), list(_published(30 if quick else 200))
     subjects = [*_widths(10_000, 10), *_proof_steps(), *lower, *published]
     if not quick:

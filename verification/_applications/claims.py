@@ -1,5 +1,6 @@
 """The claims about learners, and their controls. A claim's id is also its subjects' role."""
 
+import functools
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -111,13 +112,19 @@ _ALL = (
 )
 CLAIMS = {claim.id.removeprefix("learner."): claim for claim in _ALL}
 
-UNSTABLE = Searched(LearnerOnTable(NearestNeighbour(), "anes96", anes96(), 100), rounds=1)
-UNSTABLE_CONTROL = CLAIMS["erm.stability"].control(
-    "1-nearest-neighbour has change ≤ 1/n",
-    "declares a γ for an unstable learner",
-    Subject(UNSTABLE),
-    variant="nearest_neighbour",
-)
+
+@functools.cache
+def unstable() -> Searched:
+    return Searched(LearnerOnTable(NearestNeighbour(), "anes96", anes96(), 100), rounds=1)
+
+
+def unstable_control() -> Claim:
+    return CLAIMS["erm.stability"].control(
+        "1-nearest-neighbour has change ≤ 1/n",
+        "declares a γ for an unstable learner",
+        Subject(unstable()),
+        variant="nearest_neighbour",
+    )
 
 
 def controls() -> tuple[Claim, ...]:
@@ -147,7 +154,7 @@ def controls() -> tuple[Claim, ...]:
     linear: dict[str, Any] = {"loss": "linear", "step": 1 / 32, "radius": 0.5}
     return (
         smaller("erm", "change ≤ 1.98L²/(λn)", instances.linear_erm()),
-        UNSTABLE_CONTROL,
+        unstable_control(),
         CLAIMS["gd.stability"].control(
             "change ≤ 2L²ηT/n, for η = 3/β",
             "drops the condition η ≤ 2/β",

@@ -8,7 +8,7 @@ from typing import Any
 import bounds
 from estimators import AveragedSGD, FixedOrderSGD, GradientDescent, PrivatePredictor, RegularizedERM
 from verification._applications import instances
-from verification._applications.claims import CLAIMS, TOPIC, UNSTABLE, UNSTABLE_CONTROL, controls
+from verification._applications.claims import CLAIMS, TOPIC, controls, unstable, unstable_control
 from verification._applications.instances import SIGNS, TINY, ExcessRisk, Exhausted, Searched
 from verification._guarantee import Learner
 from verification._harness.claims import Claim, Profile, Subject, under
@@ -142,14 +142,16 @@ def profile(name: str) -> Profile:
             *(_for(_stability_of(search.subject), search) for search in searched),
             *map(gaps, applied),
             gaps(
-                UNSTABLE.subject, trials=250, requires=(f"{UNSTABLE_CONTROL.id}@{UNSTABLE.name}",)
+                unstable().subject,
+                trials=250,
+                requires=(f"{unstable_control().id}@{unstable().name}",),
             ),
             *(_for(f"{x.params['learner']}.excess_risk", x, 500) for x in tuned),
         ),
         topics=(TOPIC,),
         exhibits={
             TOPIC.name: (
-                functools.partial(_stability_table, [*searched, UNSTABLE]),
+                functools.partial(_stability_table, [*searched, unstable()]),
                 functools.partial(_excess_table, tuned),
             )
         },

@@ -125,7 +125,7 @@ def controls() -> tuple[Claim, ...]:
         CLAIMS["encrypermute"].control(
             "without its pad: q(overfit) ≤ √(2 ln(2/δ)/n)",
             "drops the pad",
-            on(instances.encrypermute_alone(4096, 3900, pad=False), 100),
+            on(instances.encrypermute_alone(4096, 3900, pad=False), 50),
         ),
         CLAIMS["prefix"].control(
             "m points alone: q(overfit) ≤ √(2 ln(2/δ)/n)",

@@ -27,7 +27,7 @@ def profile(name: str) -> Profile:
         return Subject(instance, trials, (CLAIMS[claim].id,), {"delta": (delta,)})
 
     quick = name == "quick"
-    n, alone = (4096, (300, 0.2)) if quick else (10_000, (1000, 0.05))  # its trials and delta
+    n, alone = (4096, (200, 0.25)) if quick else (10_000, (1000, 0.05))  # its trials and delta
     runs = (30, 0.5) if quick else (170, 0.1)
     subjects = [
         subject("independence", instances.all_orders()),

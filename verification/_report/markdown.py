@@ -78,6 +78,8 @@ def _slack(value: float | None) -> str:
     """Show 1 only for a bound that is attained."""
     if value is None or abs(value - 1) < 1e-9:
         return _number(value)
+    if value >= 1000:
+        return f"{float(number(value)):,.0f}"
     return number(value, max(3, 2 - math.floor(math.log10(abs(value - 1)))))
 
 

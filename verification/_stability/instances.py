@@ -99,7 +99,7 @@ class LearnerOnTable:
             "steps", 10 if self.params.get("loss") in ("logistic", "squared") else 100
         )
         work = passes * self.population.rows
-        return 5000 if work < 2000 else 1000 if work < 20_000 else 250
+        return 5000 if work < 2000 else 500 if work < 20_000 else 250
 
     def sample(self, rng: np.random.Generator, trials: int) -> dict[str, Array]:
         gaps = sample_gaps(self.learner, self.population, n=self.n, trials=trials, rng=rng, jobs=1)

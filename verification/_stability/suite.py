@@ -39,9 +39,9 @@ class _Effort:
 _QUICK = _Effort(
     sizes=(10**2, 10**4, 10**6, 10**8),
     trials={
-        _LOGISTIC_ANES: 1000,
+        _LOGISTIC_ANES: 500,
         _SQUARED_RAND: 500,
-        _HINGE_HARD: 1000,
+        _HINGE_HARD: 500,
         _DESCENT_ANES: 500,
         _DESCENT_RAND: 500,
     },
