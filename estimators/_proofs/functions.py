@@ -5,12 +5,14 @@ import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, Self, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 Fractions: TypeAlias = NDArray[Any]
+
+_SIDES: tuple[Literal["left", "right"], ...] = ("left", "right")
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,9 +94,11 @@ class TabulatedFunction:
             a.ravel() for a in (self.true_risks, self.empirical_risks, self._samples)
         )
         scores, lean = sign * (true - seen), (odds - 1) / (odds + 1)
-        ranks = np.unique(scores, return_inverse=True)[1]
+        order = np.argsort(scores)
+        totals = np.append(0, np.cumsum(chances[order]))
+        below, up_to = (totals[np.searchsorted(scores[order], scores, side)] for side in _SIDES)
         # Either sample may be this one, and it is then chosen with chance (1 + lean * lead) / 2.
-        chosen = chances * (1 + lean * (np.sign(ranks[:, None] - ranks).astype(object) @ chances))
+        chosen = chances * (1 + lean * (below + up_to - 1))
         return Fraction(chosen @ true), Fraction(chosen @ seen)
 
     @functools.cached_property
@@ -123,6 +127,14 @@ def extremal_function(name: str, gamma: Fraction, n: int) -> TabulatedFunction:
         # One replacement moves one point up and the others down, which centring makes worse.
         "tilt": (3, lambda s, z: half + gamma * s.count(0) * (1 if z == 0 else -1)),
         "linear": (2, lambda s, z: half - gamma * (sum(s) - half * n) * (2 * z - 1)),
+        # Their whole gap is memorized, upwards and downwards.
+        "unseen": (3, lambda s, z: gamma * (z not in s)),
+        "seen": (4, lambda s, z: gamma * (z in s)),
+        # Replacing a 2 by a 3 raises the loss of the common point 0 and lowers the sample's own.
+        "lever": (4, lambda s, z: (gamma * (3 in s), gamma * (3 not in s), 2 * half, 0 * half)[z]),
     }
     points, rule = rules[name]
-    return TabulatedFunction.of(rule, points, n)
+    function = TabulatedFunction.of(rule, points, n)
+    if name == "lever":
+        return TabulatedFunction(function.table, np.array([13, 1, 1, 1], object) * Fraction(1, 16))
+    return function

@@ -50,7 +50,7 @@ def test_tabulated_quantities_match_plain_loops(seed):
     assert f.selected_risks(Fraction(3), 1) == (chosen(true), chosen(seen))
 
 
-@pytest.mark.parametrize("name", ["memorizer", "tilt", "linear"])
+@pytest.mark.parametrize("name", ["memorizer", "tilt", "linear", "unseen", "seen", "lever"])
 def test_extremal_functions_meet_the_hypotheses(name):
     f = extremal_function(name, GAMMA, 4)
     assert (f.stability, f.table.min() >= 0, f.table.max() <= 1) == (GAMMA, True, True)

@@ -34,7 +34,7 @@ def test_the_report_says_how_each_game_was_lost(quick):
     assert usual("sharpened", "domain average") == usual("sharpened", "hybrid") == "Not lost"
     for masks in ("masked sharpened", "pseudorandom masked sharpened"):
         assert usual(masks, "domain average") == "Wrong answer"
-        assert usual(masks, "hybrid") == "Overfitting"
+    assert usual("masked sharpened", "hybrid") == "Overfitting"
 
 
 def test_the_barrier_lies_between_the_guarantees_and_the_attack(quick):

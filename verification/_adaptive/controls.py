@@ -26,6 +26,8 @@ from verification._results import Parameters
 
 # With n eps**2 this large, the hybrid rarely falls back on its sample mean unless it is masked.
 HYBRID_GAME: Parameters = {"n": 300, "eps": 0.33, "k": 360}
+# Enough for the domain average, which loses at once under masks.
+SHORT_GAME: Parameters = HYBRID_GAME | {"k": 20}
 # A sample of one point, whose score soon reaches the threshold.
 ACCUSING_GAME: Parameters = {"n": 1, "eps": 0.33, "k": 5000}
 
@@ -132,6 +134,6 @@ def controls() -> tuple[Claim, ...]:
         CLAIMS["lower_bound.computational"].control(
             "P(analyst wins) ≥ 2/3, with a generator of zeros",
             "drops pseudorandomness",
-            _on(fingerprinting_game(hybrid, **HYBRID_GAME, masks="zero_masked"), trials=30),
+            _on(fingerprinting_game(DomainAverage(), **SHORT_GAME, masks="zero_masked")),
         ),
     )

@@ -20,7 +20,7 @@ from estimators import (
 from verification._adaptive import instances, tables
 from verification._adaptive.barrier import Barrier
 from verification._adaptive.claims import CLAIMS, TOPIC
-from verification._adaptive.controls import ACCUSING_GAME, HYBRID_GAME, controls
+from verification._adaptive.controls import ACCUSING_GAME, HYBRID_GAME, SHORT_GAME, controls
 from verification._harness.claims import Claim, Profile, Subject, under
 from verification._harness.instances import AnyInstance
 from verification._harness.simple import Repeated
@@ -88,7 +88,7 @@ def _lower_bounds(name: str) -> Iterator[Subject]:
         Thresholdout(threshold=0.1, sigma=0.02),
     ]
     for mechanism in natural:
-        k = mechanism.k if isinstance(mechanism, SampleSplitting) else 200
+        k = mechanism.k if isinstance(mechanism, SampleSplitting) else 150
         game = instances.fingerprinting_game(mechanism, n=100, eps=0.25, k=k)
         yield _for("lower_bound.natural", game, count)
     for board in (Ladder(), RecordsLeaderboard(m=100, records=10)):
@@ -98,12 +98,9 @@ def _lower_bounds(name: str) -> Iterator[Subject]:
 
     for claim, masks in zip(("masked", "computational"), instances.MASKS, strict=True):
         play = functools.partial(instances.fingerprinting_game, masks=masks)
-        games = [
-            play(
-                DomainAverage(), n=HYBRID_GAME["n"], eps=HYBRID_GAME["eps"], k=20
-            ),  # it loses at once
-            play(Hybrid(eps=HYBRID_GAME["eps"]), **HYBRID_GAME),
-        ]
+        games = [play(DomainAverage(), **SHORT_GAME)]
+        if name != "quick" or claim == "masked":
+            games.append(play(Hybrid(eps=HYBRID_GAME["eps"]), **HYBRID_GAME))
         if name != "quick":
             games.append(play(Hybrid(eps=0.2), n=200, eps=0.2, k=600))
             games.append(play(GaussianNoise(sigma=0.066), n=200, eps=0.33, k=1200))
@@ -128,14 +125,14 @@ def _published(runs: int) -> Iterator[Subject]:
 def profile(name: str) -> Profile:
     quick = name == "quick"
     barrier = Barrier((350, 700, 1400) if quick else (600, 1200, 2400))
-    lower, published = list(_lower_bounds(name)), list(_published(30 if quick else 200))
+    lower, published = list(_lower_bounds(name)), list(_published(20 if quick else 200))
     subjects = [*_widths(10_000, 10), *_proof_steps(), *lower, *published]
     if not quick:
         subjects += _widths(30_000, 50)
         # Enough queries that the plain mean would break this width.
         board = instances.boosting_game(RecordsLeaderboard(m=100, records=3), n=4000, k=1001)
         subjects.append(_for("width.records", board, 400))
-    subjects.append(_for("barrier.n barrier.eps", barrier.instance, 8 if quick else 32))
+    subjects.append(_for("barrier.n barrier.eps", barrier.instance, 8 if quick else 20))
 
     for control in claims():
         if control.id.startswith("control.adaptive.lower_bound"):

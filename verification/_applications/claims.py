@@ -13,6 +13,7 @@ from estimators import (
     NearestNeighbour,
     RegularizedERM,
     anes96,
+    hard_population,
 )
 from verification._applications import instances
 from verification._applications.instances import SIGNS, ExcessRisk, Exhausted, Searched
@@ -62,6 +63,8 @@ def _excess(name: str, bias: str, function: Callable[..., float], *own: str) -> 
         bound=lambda p: function(**{key: p[key] for key in names}),
         runs_on=f"learner.{name}.excess_risk",
         sweeps=("delta",),
+        note="On the tuned learners the term in R is enough by itself; a control shows that the "
+        "rest is needed in general.",
     )
 
 
@@ -107,7 +110,8 @@ _ALL = (
         bound=operator.itemgetter("expected"),
         runs_on="learner.erm.rates",
         note="Least-squares exponents of ERM's bound at its best λ, to within 0.02. They "
-        "describe the bound, not a measured risk.",
+        "describe the bound, not a measured risk, for n from 1e8 to 1e15 and δ from 1e-14 to "
+        "1e-10. The rate in δ is for δ → 0: above δ = 0.001 the exponent is near −0.3.",
     ),
 )
 CLAIMS = {claim.id.removeprefix("learner."): claim for claim in _ALL}
@@ -151,6 +155,16 @@ def controls() -> tuple[Claim, ...]:
             bound=lambda p: claim.bound(p) - bias * p["radius"] ** 2 / 2,
         )
 
+    def bias_alone(name: str, learner: RegularizedERM | GradientDescent, bias: float) -> Claim:
+        instance = LearnerOnTable(learner, "hard", hard_population(), 100)
+        return CLAIMS[f"{name}.excess_risk"].control(
+            "q(excess) ≤ the term in R",
+            "drops the gap and the sampling error",
+            Subject(ExcessRisk(instance), 250, sweeps={"delta": (0.05,)}),
+            bound=lambda p: bias * p["radius"] ** 2 / 2,
+            variant="bias_alone",
+        )
+
     linear: dict[str, Any] = {"loss": "linear", "step": 1 / 32, "radius": 0.5}
     return (
         smaller("erm", "change ≤ 1.98L²/(λn)", instances.linear_erm()),
@@ -176,4 +190,6 @@ def controls() -> tuple[Claim, ...]:
         smaller("private_prediction", "change ≤ 0.99 tanh(ε/2)", instances.randomized_response(3)),
         without_bias("erm", RegularizedERM(lam=1, radius=4), bias=1),
         without_bias("gd", GradientDescent(step=0.1, steps=10, radius=4), bias=1 / (0.1 * 10)),
+        bias_alone("erm", RegularizedERM(lam=0.002, radius=2), bias=0.002),
+        bias_alone("gd", GradientDescent(step=4, steps=60, radius=2), bias=1 / (4 * 60)),
     )

@@ -189,6 +189,7 @@ def _stability_table(searches: Sequence[Searched], evidence: Evidence) -> TableR
         title="Measured stability",
         caption="The largest change in a loss that a search over neighbouring samples found. "
         "That bounds γ from below, so it can refute a declared γ and cannot confirm one. The "
+        "private predictor's votes can move a loss by only tanh(ε/4), half of its general γ. The "
         "nearest neighbour's γ is declared falsely, and the checks of its gap are inapplicable. "
         "The last column gives the two rows that are swapped and the test row; measure_stability "
         "with rng=0 and the check's search_rounds returns the whole witness.",

@@ -8,7 +8,7 @@ import numpy as np
 import typer
 
 import bounds
-from bounds._arguments import LARGEST_COUNT, positive
+from bounds._arguments import LARGEST_COUNT, at_least, positive
 from bounds._search import first_true
 from estimators import RegularizedERM
 from verification._cli.options import whole_number
@@ -40,6 +40,7 @@ def learner(
         raise ValueError("give one target: --gap or --excess")
     for name, value in {"gap": gap, "excess": excess, "lam": lam, "radius": radius}.items():
         positive(name, 1.0 if value is None else value)
+    at_least("lam", lam or 1.0, 1e-50)
     lipschitz = width = 1.0
     if loss is not None:
         shape = RegularizedERM(loss=loss, lam=1, radius=radius)._loss
@@ -52,8 +53,11 @@ def learner(
         lines = ["The target is vacuous: the loss's range alone gives it, for any n and lam."]
     print(
         f"Target: {goal}, except with probability {number(delta, 15)}.",
-        f"Proved for exact regularized ERM with no intercept, L = {lipschitz:.4g}, R = "
-        f"{radius:g}, B = {width:.4g}.\n",
+        f"Proved for the exact minimiser of mean loss + (lam/2)|w|^2 over |w| <= {radius:g}, with "
+        "no intercept.",
+        f"L = {lipschitz:.4g} and B = {width:.4g}"
+        + (", for |x| <= 1 and |y| <= 1" if loss else "")
+        + ". It does not cover an unconstrained fit.\n",
         *lines,
         sep="\n",
     )
@@ -122,6 +126,7 @@ class _Problem:
             )
         bound, best = self.excess(n, lam)
         lines = [_outcome(n, best, bound, target)]
+        lines += ["That bound is vacuous."] * (bound >= self.loss_range)
         if bound > target and lam is None:
             lines.append(
                 "No lam exists at this n, as that one is the best. Leave out --n to find one."

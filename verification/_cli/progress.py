@@ -16,11 +16,12 @@ def show_progress() -> Iterator[Progress]:
         yield _log
         return
     with rich.progress.Progress(console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("planning", total=None)
+        tasks: dict[str, rich.progress.TaskID] = {}
 
         def draw(stage: str, done: int, total: int) -> None:
-            change = bar.update if done else bar.reset
-            change(task, description=stage, completed=done, total=total)
+            if stage not in tasks:
+                tasks[stage] = bar.add_task(stage, total=total)
+            bar.update(tasks[stage], completed=done)
 
         yield draw
 

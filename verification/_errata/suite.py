@@ -26,9 +26,9 @@ TOPIC = Topic(
     notation="Each erratum is a statement as printed, so the expected verdict is violated, or "
     "inconsistent for a rate.",
     paragraphs=[
-        "Five statements in the two papers fail as printed. Each is a remark or a step that is "
-        "easily mended, and none overturns a main theorem. FV is Feldman and Vondrák, and NSSSU "
-        "is Nissim, Smith, Steinke, Stemmer and Ullman."
+        "Five statements in the two papers fail as printed. None overturns a main theorem, "
+        "though the last costs the lower bound a logarithmic factor. FV is Feldman and Vondrák, "
+        "and NSSSU is Nissim, Smith, Steinke, Stemmer and Ullman."
     ],
 )
 
@@ -38,14 +38,15 @@ def claims() -> tuple[Claim, ...]:
     erratum = functools.partial(Claim, kind="erratum", statistic=Mean("value"))
     final_gap = erratum(
         id="erratum.final_gap",
-        statement="Algorithm 2's last query overfits by Θ(ε√k), whatever n is",
+        statement="Algorithm 2's last query overfits by Θ(ε√k), for large n and k ≳ ε⁴n²",
         source=f"{NSSSU}, section 2.2, last paragraph",
         statistic=Mean("exponent"),
         relation="~",
         tolerance=0.1,
         bound=lambda _: 0.0,
         runs_on=(Subject(last_query_scaling(), 10),),
-        note="The overfit's least-squares exponent in n, at fixed k and ε, to within 0.1.",
+        note="The overfit's least-squares exponent in n, at fixed k and ε, to within 0.1. The "
+        "games meet the condition on k with a constant of 100 or more.",
     )
     return under(
         TOPIC,
@@ -122,8 +123,8 @@ def _table(evidence: Evidence) -> TableRecord:
             "Whatever λ is, Chebyshev turns the term 2/n of (5) into √(2/(nδ)). From δ = 1e-10 "
             f"to 1e-14 the tuned bound grows {second / first:.0f} times, where δ^(−1/4) would "
             "give 10.",
-            "That route gives δ^(−1/2). This refutes the derivation, not the rate. Checked as "
-            "learner.erm.rates.",
+            "As δ → 0 that route gives δ^(−1/2). This refutes the derivation, not the rate. "
+            "Checked as learner.erm.rates.",
         ],
         [
             "FV, Lemma 3.1: P(v ≥ 2E max{0, v₁, …, vₘ}) ≤ (ln 2)/m, for every distribution.",
@@ -147,11 +148,12 @@ def _table(evidence: Evidence) -> TableRecord:
         seen = ", ".join(f"{np.mean(values[f'overfit at n={n}']):.3f} at n = {n}" for n in SIZES)
         rows.append(
             [
-                "NSSSU, section 2.2: the last query overfits by Θ(ε√k).",
+                "NSSSU, section 2.2: for large n and k ≳ ε⁴n², the last query overfits by Θ(ε√k).",
                 f"An overfit is at most 2, and ε√k has no limit: at ε = {EPS} and k = {ROUNDS:,} "
                 f"it is {EPS * math.sqrt(ROUNDS):.0f}. The measured overfit there is {seen}.",
-                "It is Θ(√(k/ln(1/ε))/(εn)). So Algorithm 2 proves Theorems 1.2 and 2.2 up to a "
-                "factor √ln(1/ε). Checked as adaptive.final_gap.",
+                "To first order, and while it is below 1, it is Θ(√(k/ln(1/ε))/(εn)). So "
+                "Algorithm 2 gives Theorems 1.2 and 2.2 up to a factor √ln(1/ε). Only the 1/n is "
+                "put to the test. Checked as adaptive.final_gap.",
             ]
         )
     return TableRecord(

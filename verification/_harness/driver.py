@@ -58,8 +58,11 @@ def run(
 
     with tempfile.TemporaryDirectory(prefix="gapcheck-") as folder:
         evidence = Evidence(Path(folder), ((c.subject.instance, c.trials) for c in measured))
-        evidence.draw(seed, jobs, stage("sampling chunks", len(evidence.chunks())))
-        outcomes, samples = _judge_all(measured, evidence, stage("deciding checks", len(measured)))
+        exact, sampled = ([c for c in measured if bool(c.trials) == kind] for kind in (False, True))
+        with evidence.drawing(seed, jobs, stage("sampling chunks", len(evidence.chunks()))):
+            outcomes, _ = _judge_all(exact, evidence, stage("exact checks", len(exact)))
+        judged, samples = _judge_all(sampled, evidence, stage("sampled checks", len(sampled)))
+        outcomes |= judged
         topics = dict.fromkeys(check.claim.topic for check in wanted)
         exhibits = [make(evidence) for topic in topics for make in profile.exhibits.get(topic, ())]
 

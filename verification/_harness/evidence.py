@@ -1,7 +1,8 @@
 """The evidence of a run: chunks drawn on all cores, saved raw, and read back in index order."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -30,14 +31,18 @@ class Evidence:
             for index in range(math.ceil(trials / instance.chunk_size))
         ]
 
-    def draw(self, seed: int, jobs: int, advance: Callable[[], None]) -> None:
+    @contextmanager
+    def drawing(self, seed: int, jobs: int, advance: Callable[[], None]) -> Iterator[None]:
+        """Draw every chunk. The workers start at once, and the block runs beside them."""
         chunks = self.chunks()
         # Memory-mapped arguments would be read-only, and Numba would compile again for them.
         pool = Parallel(min(jobs, len(chunks) or 1), return_as="generator", max_nbytes=None)
         drawn = pool(delayed(draw_chunk)(instance, seed, index) for instance, index in chunks)
-        for (instance, index), columns in zip(chunks, drawn, strict=True):
-            np.save(self._path(instance, index), np.stack(list(columns.values())))
-            advance()
+        with closing(drawn):
+            yield
+            for (instance, index), columns in zip(chunks, drawn, strict=True):
+                np.save(self._path(instance, index), np.stack(list(columns.values())))
+                advance()
         if pool.n_jobs > 1:  # idle workers would hold their memory while the report is made
             get_reusable_executor(reuse=True).shutdown()
 

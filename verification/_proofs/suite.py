@@ -20,6 +20,10 @@ TOPIC = Topic(
     "options, and V is the expected empirical loss.",
 )
 
+_SAMPLING_ONLY = (
+    "On four points the term in n is enough by itself, so only that term is put to the test here. "
+    "The witnesses test the term in γ, through the second-moment bounds."
+)
 _Bound = Callable[[Parameters], float]
 
 
@@ -126,10 +130,10 @@ def claims() -> tuple[Claim, ...]:
             "gap_sensitivity",
             lambda p: 2 * p["gamma"] + 1 / p["n"],
             (
-                "replacing a point moves Δ by at most 1/n",
-                "drops 2γ",
-                SmallFunction("memorizer"),
-                lambda p: 1 / p["n"],
+                "replacing a point moves Δ by at most γ + 1/n",
+                "drops the factor 2",
+                SmallFunction("lever"),
+                lambda p: p["gamma"] + 1 / p["n"],
             ),
         ),
         _lemma(
@@ -192,6 +196,7 @@ def claims() -> tuple[Claim, ...]:
                 coin,
                 lambda p: 4 * p["unbiased_gamma"] ** 2 + 0.9 / p["n"],
             ),
+            note=_SAMPLING_ONLY,
         ),
         _lemma(
             "leave_one_out",
@@ -206,9 +211,27 @@ def claims() -> tuple[Claim, ...]:
                 coin,
                 lambda p: p["unbiased_gamma"] ** 2 + 0.99 / p["n"],
             ),
+            note=_SAMPLING_ONLY,
         ),
     )
-    return under(TOPIC, *(pair[side] for side in (0, 1) for pair in pairs))
+    lemmas = {lemma.id: lemma for lemma, _ in pairs}
+    without_gamma = (
+        lemmas["proof.private_selection"].control(
+            "E true loss ≤ e^ε V",
+            "drops γ",
+            Subject(SmallFunction("unseen")),
+            bound=lambda p: p["odds"] * p["empirical_if_high"],
+            variant="no_stability",
+        ),
+        lemmas["proof.private_selection.lower"].control(
+            "E true loss ≥ e^(−ε)V",
+            "drops γ",
+            Subject(SmallFunction("seen")),
+            bound=lambda p: p["empirical_if_low"] / p["odds"],
+            variant="no_stability",
+        ),
+    )
+    return under(TOPIC, *lemmas.values(), *(control for _, control in pairs), *without_gamma)
 
 
 def profile(name: str) -> Profile:
@@ -217,6 +240,9 @@ def profile(name: str) -> Profile:
         "memorizer",
         "tilt",
         "linear",
+        "unseen",
+        "seen",
+        "lever",
         *range(3 if name == "quick" else 40),
     ]
     roles: dict[str, list[AnyInstance]] = {

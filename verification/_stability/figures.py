@@ -99,7 +99,7 @@ def quantile_figure(
         evidence,
         "95% quantile of Δ/B",
         lambda gaps: empirical_quantile(gaps, _DELTA),
-        lambda n, gamma: _tail_bounds(n, 4, n=n, gamma=gamma, delta=_DELTA),
+        lambda n, gamma: _tail_bounds(n, 8, n=n, gamma=gamma, delta=_DELTA),
     )
     return _figure(
         "gap_against_n",

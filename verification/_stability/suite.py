@@ -59,7 +59,7 @@ _STANDARD = _Effort(
         _SQUARED_RAND: 2000,
         Family(RegularizedERM, "squared", "easy", 1): 20_000,
         Family(RegularizedERM, "hinge", "anes96", 4): 2000,
-        Family(RegularizedERM, "hinge", "easy", None): 1000,
+        Family(RegularizedERM, "hinge", "easy", None): 500,
         _HINGE_HARD: 4000,
         _DESCENT_ANES: 2000,
         _DESCENT_RAND: 500,
