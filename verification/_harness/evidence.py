@@ -1,8 +1,9 @@
 """The evidence of a run: chunks drawn on all cores, saved raw, and read back in index order."""
 
 import math
+import warnings
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -38,11 +39,14 @@ class Evidence:
         # Memory-mapped arguments would be read-only, and Numba would compile again for them.
         pool = Parallel(min(jobs, len(chunks) or 1), return_as="generator", max_nbytes=None)
         drawn = pool(delayed(draw_chunk)(instance, seed, index) for instance, index in chunks)
-        with closing(drawn):
+        try:
             yield
             for (instance, index), columns in zip(chunks, drawn, strict=True):
                 np.save(self._path(instance, index), np.stack(list(columns.values())))
                 advance()
+        finally:
+            with warnings.catch_warnings(action="ignore"):  # joblib warns of the chunks it cancels
+                drawn.close()
         if pool.n_jobs > 1:  # idle workers would hold their memory while the report is made
             get_reusable_executor(reuse=True).shutdown()
 
