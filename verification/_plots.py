@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from verification._results import CurvePanel, MapPanel, Results
+from verification._results import Panel, Results
 from verification._stability.figures import best_bound_panel
 
 if TYPE_CHECKING:
@@ -38,6 +38,16 @@ def plot_sandwich(results: Results, *, panel: int = 0, ax: "Axes | None" = None)
     return _plot(_stored(results, "sandwich", panel), ax)
 
 
+def plot_gaps(results: Results, *, ax: "Axes | None" = None) -> "Axes":
+    """Draw the distributions of the gap from an audit's `results`."""
+    return _plot(_stored(results, "gaps", 0), ax)
+
+
+def plot_own_bound(results: Results, *, panel: int = 0, ax: "Axes | None" = None) -> "Axes":
+    """Draw the bound given to `check_bound` between the best theorem and the best witness."""
+    return _plot(_stored(results, "own_bound", panel), ax)
+
+
 def plot_best_bound(
     *, delta: float = 0.05, paper_only: bool = False, ax: "Axes | None" = None
 ) -> "Axes":
@@ -50,7 +60,7 @@ def plot_best_bound(
     return _plot(best_bound_panel(delta, paper_only), ax)
 
 
-def _stored(results: Results, name: str, panel: int) -> CurvePanel | MapPanel:
+def _stored(results: Results, name: str, panel: int) -> Panel:
     if not isinstance(results, Results):
         raise ValueError(f"results must come from verify or Results.load, got {results!r}")
     panels = next((figure.panels for figure in results.figures if figure.name == name), [])
@@ -59,7 +69,7 @@ def _stored(results: Results, name: str, panel: int) -> CurvePanel | MapPanel:
     return panels[panel]
 
 
-def _plot(panel: CurvePanel | MapPanel, ax: "Axes | None") -> "Axes":
+def _plot(panel: Panel, ax: "Axes | None") -> "Axes":
     import matplotlib.pyplot as plt
 
     from verification._report.drawing import draw_panel, plain_text

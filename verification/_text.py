@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections.abc import Iterable, Mapping
+from decimal import ROUND_CEILING, Context
 
 
 def number(value: float, digits: int = 3) -> str:
@@ -12,6 +13,15 @@ def number(value: float, digits: int = 3) -> str:
     ('1e4', '0.0316', '2.5e-7')
     """
     return re.sub(r"e\+?(-?)0*", r"e\1", f"{value:.{digits}g}")
+
+
+def rounded_up(value: float) -> str:
+    """Show an upper limit so that it stays one.
+
+    >>> rounded_up(0.12301), rounded_up(0.25)
+    ('0.124', '0.25')
+    """
+    return number(float(Context(3, ROUND_CEILING).create_decimal(repr(float(value)))))
 
 
 def instance_name(head: str, params: Mapping[str, object]) -> str:
@@ -26,6 +36,15 @@ def instance_name(head: str, params: Mapping[str, object]) -> str:
         return short if short and float(short) == value else str(value)
 
     return ",".join([head, *(f"{k}={shown(v)}" for k, v in params.items() if v is not None)])
+
+
+def printable(text: str) -> str:
+    r"""Put text on one line, and spell out the characters that a terminal would act on.
+
+    >>> print(printable("a\n b\x1b[2J"))
+    a b\x1b[2J
+    """
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in " ".join(text.split()))
 
 
 def counted(count: int, noun: str) -> str:

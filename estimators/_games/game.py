@@ -88,6 +88,12 @@ class GameResult:
         return "overfitting" if self.max_overfit > eps else None
 
 
+def check_player(role: Literal["mechanism", "analyst"], player: object) -> None:
+    for method in ("answer",) if role == "mechanism" else ("queries", "population"):
+        if not hasattr(player, method) or isinstance(player, type):
+            raise ValueError(f"{role} must be an object with the method {method}, got {player!r}")
+
+
 def play(mechanism: Mechanism, analyst: Analyst, *, n: float, rng: Seed = None) -> GameResult:
     """Play one game, in which `mechanism` holds n points from the population that `analyst` picks.
 
@@ -97,12 +103,8 @@ def play(mechanism: Mechanism, analyst: Analyst, *, n: float, rng: Seed = None) 
     'overfitting'
     """
     n = whole("n", n, 1, LARGEST_GAME)
-    for name, player, method in (
-        ("mechanism", mechanism, "answer"),
-        ("analyst", analyst, "queries"),
-    ):
-        if not hasattr(player, method) or isinstance(player, type):
-            raise ValueError(f"{name} must be an object with the method {method}, got {player!r}")
+    check_player("mechanism", mechanism)
+    check_player("analyst", analyst)
     seeds = generator_of(rng).integers(2**63, size=(3, 2))
     nature, asking, answering = (np.random.default_rng(seed) for seed in seeds)
     mechanism, analyst = copy.deepcopy(mechanism), copy.deepcopy(analyst)

@@ -13,7 +13,7 @@ from verification._harness.driver import run
 from verification._harness.moments import Mean, Rate
 from verification._harness.plan import plan
 from verification._harness.quantiles import Ceiling, Quantile
-from verification._verify import built_in_profile
+from verification._profiles import built_in_profile
 
 
 def table(results, title):

@@ -4,9 +4,11 @@ import functools
 import math
 import re
 from dataclasses import fields
+from typing import Any
 
 import numpy as np
 
+import bounds
 import estimators
 from estimators import (
     Analyst,
@@ -14,9 +16,14 @@ from estimators import (
     BoostingAnalyst,
     FingerprintingAnalyst,
     GameResult,
+    GaussianNoise,
     Masked,
     Mechanism,
     PseudorandomMasked,
+    RecordsLeaderboard,
+    RoundedMean,
+    SampleMean,
+    SampleSplitting,
     Thresholdout,
 )
 from estimators._games.attack import Compiled
@@ -56,6 +63,22 @@ def _outcome(game: GameResult, eps: float) -> dict[str, float]:
 def _chunk(seconds: float) -> int:
     """Turn a rough cost of a trial into a chunk of 1, 10 or 100 trials."""
     return 100 if seconds < 3e-3 else 10 if seconds < 0.1 else 1
+
+
+def tuned_mechanisms(n: int, k: int, delta: float) -> dict[str, Mechanism]:
+    """Return, by method, each mechanism with the parameters that its width is for."""
+
+    def tuned(method: str, **options: Any) -> dict[str, Any]:
+        return bounds.query_plan(n=n, k=k, delta=delta, method=method, **options).parameters
+
+    return {
+        "nonadaptive": SampleMean(),
+        "splitting": SampleSplitting(k=k),
+        "rounded_mean": RoundedMean(**tuned("rounded_mean")),
+        "records": RecordsLeaderboard(records=5, **tuned("records", records=5)),
+        "gaussian_transfer": GaussianNoise(**tuned("gaussian_transfer")),
+        "gaussian_information": GaussianNoise(**tuned("gaussian_information")),
+    }
 
 
 def fingerprinting_game(

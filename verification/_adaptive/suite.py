@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Iterator
-from typing import Any
 
 import bounds
 from estimators import (
@@ -42,20 +41,7 @@ def _for(names: str, instance: AnyInstance, trials: int = 0, delta: float = _DEL
 
 
 def _widths(n: int, k: int) -> Iterator[Subject]:
-    """Run each mechanism with the parameters that its width is for."""
-
-    def tuned(method: str, **options: Any) -> dict[str, Any]:
-        return bounds.query_plan(n=n, k=k, delta=_DELTA, method=method, **options).parameters
-
-    mechanisms: dict[str, Mechanism] = {
-        "nonadaptive": SampleMean(),
-        "splitting": SampleSplitting(k=k),
-        "rounded_mean": RoundedMean(**tuned("rounded_mean")),
-        "records": RecordsLeaderboard(records=5, **tuned("records", records=5)),
-        "gaussian_transfer": GaussianNoise(**tuned("gaussian_transfer")),
-        "gaussian_information": GaussianNoise(**tuned("gaussian_information")),
-    }
-    for method, mechanism in mechanisms.items():
+    for method, mechanism in instances.tuned_mechanisms(n, k, _DELTA).items():
         game = instances.boosting_game(mechanism, n=n, k=k, adaptive=method != "nonadaptive")
         # The first two are tight enough to be exceeded now and then, which takes more trials.
         yield _for(f"width.{method}", game, 1200 if method in ("nonadaptive", "splitting") else 400)

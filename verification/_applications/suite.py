@@ -40,7 +40,7 @@ def _for(name: str, instance: AnyInstance, trials: int = 0) -> Subject:
     return Subject(instance, trials, (CLAIMS[name].id,), {"delta": (_DELTA,)})
 
 
-def _stability_of(subject: LearnerOnTable) -> str:
+def stability_claim(subject: LearnerOnTable) -> str:
     """Name the claim that gives this learner's gamma."""
     p = subject.params
     name = "gd_nonsmooth" if (p["learner"], p.get("loss")) == ("gd", "hinge") else p["learner"]
@@ -66,7 +66,7 @@ def _exact() -> Iterator[Subject]:
     ]
     for learner in learners:
         subject = _on(learner, "tiny", 4)
-        yield _for(_stability_of(subject), Exhausted(subject))
+        yield _for(stability_claim(subject), Exhausted(subject))
     for rate in (
         ("chebyshev", "n", -1 / 2),
         ("feldman_vondrak", "n", -1 / 3),
@@ -139,7 +139,7 @@ def profile(name: str) -> Profile:
         claims=claims(),
         subjects=(
             *_exact(),
-            *(_for(_stability_of(search.subject), search) for search in searched),
+            *(_for(stability_claim(search.subject), search) for search in searched),
             *map(gaps, applied),
             gaps(
                 unstable().subject,
@@ -164,6 +164,7 @@ def with_premises(whole: Profile) -> Profile:
         subject.instance.subject.name: (f"{subject.roles[0]}@{subject.instance.name}",)
         for subject in whole.subjects
         if isinstance(subject.instance, Searched)
+        and any(claim.id in subject.roles for claim in whole.claims)
     }
     subjects = (
         replace(s, requires=s.requires + premises.get(s.instance.name, ())) for s in whole.subjects

@@ -6,12 +6,14 @@ from collections.abc import Sequence
 
 import typer
 
+from verification._cli.audit import audit
 from verification._cli.bound import bound
 from verification._cli.claims import claims
 from verification._cli.plan_holdout import holdout
 from verification._cli.plan_learner import learner
 from verification._cli.runs import report, verify
 from verification._harness.instances import RunError
+from verification._text import printable
 
 _BAD_INPUT, _FAILED, _INTERRUPTED = 2, 3, 130
 
@@ -22,7 +24,7 @@ _app = typer.Typer(
     add_completion=False,
     rich_markup_mode=None,
 )
-for _command in (verify, report, claims, bound):
+for _command in (verify, audit, report, claims, bound):
     _app.command()(_command)
 _plan = typer.Typer(help="Work out what a target needs.", rich_markup_mode=None)
 for _target in (holdout, learner):
@@ -48,5 +50,5 @@ def main(arguments: Sequence[str] | None = None) -> int:
         message, status = f"the run failed: {error}", _FAILED
     except Exception as error:  # Python's own status for it, 1, would read as a violated theorem
         message, status = f"the run failed: {error!r}", _FAILED
-    print(f"gapcheck: {' '.join(message.split())}", file=sys.stderr)
+    print(f"gapcheck: {printable(message)}", file=sys.stderr)
     return status

@@ -1,7 +1,8 @@
 """Options that several commands take."""
 
 from decimal import Decimal, InvalidOperation
-from typing import Any
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
@@ -19,3 +20,7 @@ def _parse_whole(text: str | int) -> int:
     except (InvalidOperation, OverflowError):
         pass
     raise typer.BadParameter(f"{text!r} is not a whole number such as 10000 or 1e4, below 1e30")
+
+
+Jobs = Annotated[int | None, whole_number("Processes; by default one per core.")]
+Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder to write to.")]

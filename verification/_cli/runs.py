@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from verification import _verify
-from verification._cli.options import whole_number
+from verification._cli.options import Jobs, Out, whole_number
 from verification._cli.progress import show_progress
 from verification._report import summary
 from verification._report.files import REPORT_NAME, check_writable, write_pages
@@ -16,9 +16,13 @@ _MOST_SHOWN = 5
 
 
 def verify(
+    suite: Annotated[
+        Path | None, typer.Argument(metavar="[SUITE.toml]", help="A suite file to run.")
+    ] = None,
     profile: Annotated[
-        str, typer.Option(metavar="quick|standard|deep", help="How much to run.")
-    ] = "quick",
+        str | None,
+        typer.Option(metavar="quick|standard|deep", help="How much to run; quick by default."),
+    ] = None,
     only: Annotated[
         list[str] | None,
         typer.Option(
@@ -26,23 +30,21 @@ def verify(
             help="Run only the claims, or the checks (claim@instance), that match. Repeatable.",
         ),
     ] = None,
-    seed: Annotated[int, whole_number("Seed of all the trials.")] = 0,
+    seed: Annotated[int | None, whole_number("Seed of all the trials; the suite's, or 0.")] = None,
     trials: Annotated[
         int | None, whole_number("Trials for every sampled instance, in place of the profile's.")
     ] = None,
-    jobs: Annotated[int | None, whole_number("Processes; by default one per core.")] = None,
+    jobs: Jobs = None,
     strict: Annotated[
         bool, typer.Option("--strict", help="Exit with status 1 on an inconclusive check too.")
     ] = False,
-    out: Annotated[
-        Path,
-        typer.Option(metavar="DIR", help="Folder for report.md, its figures and results.json."),
-    ] = Path("reports/latest"),
+    out: Out = Path("reports/latest"),
 ) -> int:
     """Check the claims and write the report."""
     with show_progress() as progress:
         results = _verify.verify(
             profile,
+            suite=suite,
             only=only or (),
             seed=seed,
             trials=trials,

@@ -10,14 +10,17 @@ from verification._results import (
     ClaimRecord,
     FigureRecord,
     Kind,
+    Origin,
     Parameters,
     Relation,
+    Results,
     TableRecord,
     Topic,
 )
+from verification._results.audit import AuditRecord
 
 # Gives None when the run holds nothing for it to show.
-Exhibit = Callable[[Evidence], FigureRecord | TableRecord | None]
+Exhibit = Callable[[Evidence], FigureRecord | TableRecord | AuditRecord | None]
 
 
 @dataclass(frozen=True)
@@ -85,6 +88,10 @@ class Profile:
     exhibits: Mapping[str, tuple[Exhibit, ...]] = field(default_factory=dict)
     topics: tuple[Topic, ...] = ()
     budget: float = 1e-3  # bounds the chance that any sampled check's interval misses
+    shown: tuple[Subject, ...] = ()  # sampled for the exhibits, even if no check needs them
+    leaves_out: bool = True  # False: a check with too few trials is inconclusive
+    origin: Origin | None = None
+    lead: Callable[[Results], list[str]] = lambda _: []
 
     def __add__(self, other: "Profile") -> "Profile":
         return replace(

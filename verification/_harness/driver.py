@@ -23,6 +23,7 @@ from verification._results import (
     SampleRecord,
     TableRecord,
 )
+from verification._results.audit import AuditRecord
 
 Progress: TypeAlias = Callable[[str, int, int], None]  # the stage, steps done, steps in all
 
@@ -57,7 +58,10 @@ def run(
     measured = [check for check in needed if not check.subject.unmet]
 
     with tempfile.TemporaryDirectory(prefix="gapcheck-") as folder:
-        evidence = Evidence(Path(folder), ((c.subject.instance, c.trials) for c in measured))
+        drawn = [(s.instance, trials or s.trials) for s in profile.shown]
+        evidence = Evidence(
+            Path(folder), drawn + [(c.subject.instance, c.trials) for c in measured]
+        )
         exact, sampled = ([c for c in measured if bool(c.trials) == kind] for kind in (False, True))
         with evidence.drawing(seed, jobs, stage("sampling chunks", len(evidence.chunks()))):
             outcomes, _ = _judge_all(exact, evidence, stage("exact checks", len(exact)))
@@ -70,7 +74,7 @@ def run(
         if reason := check.subject.unmet or _broken_premise(check, outcomes):
             outcomes[check.id] = inapplicable(check, reason)
     kept = [outcomes[check.id] for check in wanted]
-    return Results(
+    results = Results(
         format=1,
         seed=seed,
         profile=profile.name,
@@ -86,7 +90,10 @@ def run(
         figures=[exhibit for exhibit in exhibits if isinstance(exhibit, FigureRecord)],
         tables=[exhibit for exhibit in exhibits if isinstance(exhibit, TableRecord)],
         topics=list(profile.topics),
+        origin=profile.origin,
+        audit=next((exhibit for exhibit in exhibits if isinstance(exhibit, AuditRecord)), None),
     )
+    return results.model_copy(update={"lead": profile.lead(results)})
 
 
 def _judge_all(

@@ -2,16 +2,20 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import ROUND_DOWN, Context
 from fnmatch import fnmatchcase
+from typing import TypeVar
 
 from verification._harness.claims import Claim, Profile, Subject
 from verification._harness.instances import AnyInstance, RunError, SampledInstance
 from verification._harness.statistics import Question
 from verification._results import MEANT_TO_FAIL, LeftOut, Parameters
 from verification._text import nearest, number
+
+TOO_FEW_TRIALS = "too few trials"
+_Item = TypeVar("_Item")
 
 
 @dataclass(frozen=True)
@@ -21,7 +25,7 @@ class Planned:
     settings: Parameters  # one value of each of the claim's sweeps
     trials: int  # 0 for an exact law
     alpha: float
-    affordable: int  # the trials by which the planner judges what can be decided
+    affordable: int | None  # the trials by which the planner judges what can be decided
 
     @property
     def instance_name(self) -> str:
@@ -53,11 +57,11 @@ class Planned:
             return None
         if question.columns[claim.statistic.column].from_below and claim.relation == "<=":
             reason = "the law is known from below only, so it can refute but not support"
-        elif self.trials:
+        elif self.trials and self.affordable is not None:
             needed = claim.statistic.trials_needed(None, question)
             if needed is not None and needed <= self.affordable:
                 return None
-            reason = "too few trials"
+            reason = TOO_FEW_TRIALS
         else:
             return None
         return LeftOut(id=self.id, claim=claim.id, reason=reason, trials_needed=needed)
@@ -78,24 +82,29 @@ def plan(profile: Profile, trials: int | None = None) -> list[Planned]:
     for claim, subject, settings in triples:
         usual = 0 if subject.unmet else own[subject.instance.name]
         count, alpha = (trials or usual, float(share)) if usual else (0, 0.0)
-        checks.append(Planned(claim, subject, settings, count, alpha, max(usual, count)))
+        affordable = max(usual, count) if profile.leaves_out else None
+        checks.append(Planned(claim, subject, settings, count, alpha, affordable))
     if len({check.id for check in checks}) < len(checks):
         raise ValueError(f"the profile {profile.name!r} plans a check twice")
     return checks
 
 
 def select(checks: Sequence[Planned], patterns: Sequence[str]) -> list[Planned]:
+    return matches(checks, patterns, lambda check: (check.id, check.claim.id))
+
+
+def matches(
+    checks: Sequence[_Item], patterns: Sequence[str], ids: Callable[[_Item], tuple[str, str]]
+) -> list[_Item]:
     """Keep the checks whose id, or whose claim's id, matches one of the glob patterns."""
-    kept = set()
-    for pattern in patterns or ["*"]:
-        matches = {
-            c.id for c in checks if fnmatchcase(c.claim.id, pattern) or fnmatchcase(c.id, pattern)
-        }
-        if not matches:
-            valid = {check.id if "@" in pattern else check.claim.id for check in checks}
+    named, kept = [ids(check) for check in checks], set()
+    for pattern in patterns:
+        found = {pair for pair in named if any(fnmatchcase(name, pattern) for name in pair)}
+        if not found:
+            valid = {check if "@" in pattern else claim for check, claim in named}
             raise ValueError(f"no claim or check matches {pattern!r}{nearest(pattern, valid)}")
-        kept |= matches
-    return [check for check in checks if check.id in kept]
+        kept |= found
+    return [c for c, pair in zip(checks, named, strict=True) if pair in kept or not patterns]
 
 
 def with_requirements(wanted: Sequence[Planned], checks: Sequence[Planned]) -> list[Planned]:

@@ -1,6 +1,7 @@
 """Draw stored figure data with Matplotlib."""
 
 import io
+import itertools
 import math
 from contextlib import AbstractContextManager
 
@@ -13,7 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, NullLocator
 
-from verification._results import CurvePanel, FigureRecord, MapPanel, Series
+from verification._results import CurvePanel, FigureRecord, HistogramPanel, MapPanel, Panel, Series
 
 # Okabe and Ito's colour-blind safe palette. Each colour has its own dashes as well.
 _COLOURS = ("#E69F00", "#56B4E9", "#D55E00", "#CC79A7", "#009E73", "#0072B2", "#999999")
@@ -51,10 +52,13 @@ def png(record: FigureRecord) -> bytes:
     return buffer.getvalue()
 
 
-def draw_panel(panel: CurvePanel | MapPanel, ax: Axes) -> dict[str, Artist]:
+def draw_panel(panel: Panel, ax: Axes) -> dict[str, Artist]:
     """Draw one panel, and return its legend's entries."""
-    ax.set(xscale="log", yscale="log", xlabel=panel.x_label, ylabel=panel.y_label)
+    ax.set(xlabel=panel.x_label, ylabel=panel.y_label)
     ax.set_title(panel.title, fontsize="medium")
+    if isinstance(panel, HistogramPanel):
+        return _draw_histogram(panel, ax)
+    ax.set(xscale="log", yscale="log")
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_major_formatter(FuncFormatter(_power_of_ten))
         axis.set_minor_locator(NullLocator())
@@ -88,6 +92,15 @@ def _draw_series(series: Series, ax: Axes) -> Artist:
     style = series.style % len(_COLOURS)
     dashes = _DASHES[style]  # a dashed line goes on top, so that one it coincides with shows too
     return ax.plot(x, y, color=_COLOURS[style], linestyle=(0, dashes), zorder=2 + bool(dashes))[0]
+
+
+def _draw_histogram(panel: HistogramPanel, ax: Axes) -> dict[str, Artist]:
+    handles: dict[str, Artist] = {}
+    for style, (label, counts) in zip(itertools.cycle((0, 5, 6)), panel.counts.items()):
+        colour, dashes = _COLOURS[style], (0, _DASHES[style])
+        ax.stairs(counts, panel.edges, fill=True, color=colour, alpha=0.2)
+        handles[label] = ax.stairs(counts, panel.edges, color=colour, linestyle=dashes, linewidth=2)
+    return handles
 
 
 def _draw_map(panel: MapPanel, ax: Axes) -> dict[str, Artist]:

@@ -1,15 +1,18 @@
 """Fill the report's template. Every value is escaped unless a filter here has made it safe."""
 
+import base64
 import math
 import re
+from collections.abc import Callable
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from verification._report import summary
-from verification._results import MEANT_TO_FAIL, Check, Results
-from verification._text import counted, number
+from verification._report import audit, summary
+from verification._results import MEANT_TO_FAIL, Check, FigureRecord, Results
+from verification._text import counted, number, printable, rounded_up
 
 _MOST_ROWS = 40  # in a table whose length depends on what went wrong; results.json has the rest
+_MARKUP = r"[\\`*_\[\]<>|&$~#@]|:(?=//)|(?<=\bwww)\."  # the last two would make links
 
 
 class _Markdown(str):
@@ -17,8 +20,27 @@ class _Markdown(str):
 
 
 def render(results: Results) -> str:
+    return _fill("audit" if results.audit else "report", results, _file_name)
+
+
+def render_for_notebook(results: Results) -> str:
+    """Return an audit whole, with its figure inside, and the conclusions of any other run."""
+    return _fill("audit" if results.audit else "outcome", results, _data_address)
+
+
+def _file_name(figure: FigureRecord) -> _Markdown:
+    return _Markdown(f"{figure.name}.png")  # the model restricts the name
+
+
+def _data_address(figure: FigureRecord) -> _Markdown:
+    from verification._report.drawing import png
+
+    return _Markdown(f"data:image/png;base64,{base64.b64encode(png(figure)).decode()}")
+
+
+def _fill(template: str, results: Results, image: Callable[[FigureRecord], _Markdown]) -> str:
     environment = Environment(
-        loader=PackageLoader(__package__, "."),
+        loader=PackageLoader(__package__, "templates"),
         undefined=StrictUndefined,
         finalize=_plain,
         trim_blocks=True,
@@ -30,15 +52,18 @@ def render(results: Results) -> str:
         "block": _block,
         "number": _number,
         "slack": _slack,
-        "image": lambda figure: _Markdown(f"{figure.name}.png"),  # the model restricts the name
+        "image": image,
         "counted": counted,
+        "grouped": "{:,}".format,
+        "rounded_up": rounded_up,
         "interval": _interval,
         "exceedances": _exceedances,
         "verdict_counts": summary.verdict_counts,
     }
-    return environment.get_template("report.md.jinja").render(
+    return environment.get_template(f"{template}.md.jinja").render(
         results=results,
         summary=summary,
+        words=audit,
         claims={claim.id: claim for claim in results.claims},
         sections=summary.sections(results),
         rows=summary.summarize(results),
@@ -52,18 +77,18 @@ def render(results: Results) -> str:
 def _plain(value: object) -> str:
     if isinstance(value, _Markdown):
         return value
-    return re.sub(r"[\\`*_\[\]<>|&$~#@]", r"\\\g<0>", " ".join(str(value).split()))
+    return re.sub(_MARKUP, r"\\\g<0>", printable(str(value)))
 
 
 def _code(text: str) -> _Markdown:
     """Make a code span that is safe in a table's cell."""
-    fence, line = _fence(text, 1), " ".join(text.split()).replace("|", r"\|")
+    fence, line = _fence(text, 1), printable(text).replace("|", r"\|")
     return _Markdown(f"{fence} {line} {fence}" if "`" in line else f"{fence}{line}{fence}")
 
 
 def _block(text: str) -> _Markdown:
-    fence = _fence(text, 3)
-    return _Markdown(f"{fence}sh\n{text}\n{fence}")
+    fence, language = _fence(text, 3), "sh" if text.startswith("gapcheck ") else "python"
+    return _Markdown(f"{fence}{language}\n{text}\n{fence}")
 
 
 def _fence(text: str, shortest: int) -> str:

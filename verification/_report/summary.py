@@ -12,6 +12,7 @@ from verification._results import (
     ClaimRecord,
     FigureRecord,
     LeftOut,
+    Origin,
     Results,
     TableRecord,
     Topic,
@@ -148,11 +149,14 @@ def tally(results: Results) -> str:
     return " ".join(parts)
 
 
-def command(results: Results, replay: Check | None = None) -> str:
-    """Return the command that reproduces the run, or that replays one check of it."""
-    words = ["gapcheck", "verify", "--profile", results.profile, "--seed", str(results.seed)]
-    if results.trials is not None:
-        words += ["--trials", str(results.trials)]
-    for pattern in [replay.id] if replay else results.only:
-        words += ["--only", pattern]
-    return shlex.join([*words, *(["--out", "reports/replay"] if replay else [])])
+def command(results: Results, replay: Check | LeftOut | None = None) -> str:
+    """Return the command or the call that reproduces the run, or that replays one check of it."""
+    origin = results.origin or Origin(words=["gapcheck", "verify", "--profile", results.profile])
+    options = [("seed", results.seed), ("trials", results.trials)][: 2 - (results.trials is None)]
+    only = [replay.id] if replay and not results.audit else results.only
+    if origin.function:
+        keywords = [f"{name}={value}" for name, value in options] + [f"only={only!r}"] * bool(only)
+        return f"{origin.function}({', '.join([*origin.words, *keywords])})"
+    flags = [*options, *(("only", pattern) for pattern in only)]
+    flags += [("out", "reports/replay")] if replay else []
+    return shlex.join([*origin.words, *(w for n, v in flags for w in (f"--{n}", str(v)))])

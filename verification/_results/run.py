@@ -3,9 +3,13 @@
 import json
 import os
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import ValidationError, model_validator
+
+from verification._results.audit import AuditRecord
+from verification._results.base import Record
+from verification._results.exhibits import FigureRecord, TableRecord
 
 Kind: TypeAlias = Literal["theorem", "lower_bound", "observation", "erratum", "control"]
 Relation: TypeAlias = Literal["<=", ">=", "==", "~"]
@@ -19,11 +23,7 @@ MEANT_TO_FAIL = ("control", "erratum")
 _FORMAT = 1
 
 
-class _Record(BaseModel):
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False, extra="forbid")
-
-
-class Exceedance(_Record):
+class Exceedance(Record):
     """How often the gap was above the bound."""
 
     count: int | None  # None for an exact law
@@ -31,7 +31,7 @@ class Exceedance(_Record):
     interval: tuple[float, float]
 
 
-class Check(_Record):
+class Check(Record):
     """One claim held against one instance."""
 
     id: str
@@ -62,7 +62,7 @@ class Check(_Record):
         return self.refuted != (self.kind in MEANT_TO_FAIL)
 
 
-class LeftOut(_Record):
+class LeftOut(Record):
     """A check that the planner expected its evidence not to decide, and that it did not."""
 
     id: str
@@ -71,7 +71,7 @@ class LeftOut(_Record):
     trials_needed: int | None
 
 
-class ClaimRecord(_Record):
+class ClaimRecord(Record):
     id: str
     kind: Kind
     statement: str
@@ -82,7 +82,7 @@ class ClaimRecord(_Record):
     topic: str = ""
 
 
-class Topic(_Record):
+class Topic(Record):
     """A part of the report. Claims, figures and tables name the one that they belong to."""
 
     name: str
@@ -91,14 +91,14 @@ class Topic(_Record):
     paragraphs: list[str] = []
 
 
-class ColumnSummary(_Record):
+class ColumnSummary(Record):
     mean: float
     sd: float
     low: float
     high: float
 
 
-class SampleRecord(_Record):
+class SampleRecord(Record):
     """What was drawn from one sampled instance."""
 
     instance: str
@@ -107,65 +107,14 @@ class SampleRecord(_Record):
     columns: dict[str, ColumnSummary]
 
 
-class Series(_Record):
-    label: str
-    role: Literal["upper", "lower", "measured", "estimate"]
-    style: Annotated[int, Field(ge=0)]  # series of one role and style look alike in every figure
-    points: list[tuple[float, float]]
+class Origin(Record):
+    """The command or the call that a run came from, without its seed, trials and filter."""
+
+    function: str = ""  # the name of a Python function; a command has none
+    words: list[str]  # the words of the command, or the arguments of the call
 
 
-class CurvePanel(_Record):
-    """Curves on logarithmic axes."""
-
-    kind: Literal["curves"] = "curves"
-    title: str
-    x_label: str
-    y_label: str
-    series: list[Series]
-    vacuous_from: float | None = None
-
-
-class MapPanel(_Record):
-    """Regions on logarithmic axes. Each cell is a digit that indexes `regions`; 0 is "none"."""
-
-    kind: Literal["map"] = "map"
-    title: str
-    x_label: str
-    y_label: str
-    x_range: tuple[float, float]
-    y_range: tuple[float, float]
-    regions: list[str]
-    cells: Annotated[list[Annotated[str, Field(pattern="^[0-9]{2,}$")]], Field(min_length=2)]
-    guides: list[Series]
-
-    @model_validator(mode="after")
-    def _is_a_grid(self) -> Self:
-        if len(set(map(len, self.cells))) > 1 or int(max("".join(self.cells))) >= len(self.regions):
-            raise ValueError("cells must be rows of one length, whose digits index regions")
-        return self
-
-
-Panel: TypeAlias = Annotated[CurvePanel | MapPanel, Field(discriminator="kind")]
-
-
-class FigureRecord(_Record):
-    name: Annotated[str, Field(pattern="^[a-z0-9_]+$")]  # also its file's name
-    title: str
-    caption: str
-    columns: Annotated[int, Field(ge=1)]
-    panels: Annotated[list[Panel], Field(min_length=1)]
-    topic: str = ""
-
-
-class TableRecord(_Record):
-    title: str
-    caption: str
-    header: list[str]
-    rows: list[list[str]]
-    topic: str = ""
-
-
-class Results(_Record):
+class Results(Record):
     """Everything that a run found, and all that its report is written from."""
 
     format: Literal[1]
@@ -183,6 +132,9 @@ class Results(_Record):
     figures: list[FigureRecord]
     tables: list[TableRecord] = []
     topics: list[Topic] = []
+    origin: Origin | None = None  # None: a built-in profile
+    lead: list[str] = []  # what the report says before anything else
+    audit: AuditRecord | None = None
 
     @model_validator(mode="after")
     def _names_known_claims(self) -> Self:
@@ -202,7 +154,13 @@ class Results(_Record):
             f"unexpected={len(self.unexpected)})"
         )
 
-    __str__ = __repr__
+    def __str__(self) -> str:
+        return "\n".join([*self.lead, repr(self)])
+
+    def _repr_markdown_(self) -> str:
+        from verification._report.markdown import render_for_notebook
+
+        return render_for_notebook(self)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
@@ -232,5 +190,7 @@ class Results(_Record):
                 return "[\n" + ",\n".join(map(encode, value)) + "\n]"
             return json.dumps(value, allow_nan=False, ensure_ascii=False, separators=(",", ":"))
 
-        fields = (f'"{name}": {encode(value)}' for name, value in self.model_dump().items())
+        unused = {name for name in ("origin", "lead", "audit") if not getattr(self, name)}
+        stored = self.model_dump(exclude=unused)
+        fields = (f'"{name}": {encode(value)}' for name, value in stored.items())
         return "{\n" + ",\n".join(fields) + "\n}\n"

@@ -1,0 +1,1 @@
+"""Functions M(S, z) that users write themselves."""

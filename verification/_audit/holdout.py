@@ -1,0 +1,51 @@
+"""A model's loss on held-out rows, with an upper limit that is valid at every sample size."""
+
+import math
+
+import numpy as np
+from scipy.optimize import brentq
+from scipy.special import logsumexp
+
+from estimators._types import Array
+from verification._audit.losses import Loss
+from verification._harness.intervals import clopper_pearson
+from verification._results.audit import HeldOut
+from verification._text import counted, number, rounded_up
+
+
+def held_out(losses: Array, loss: Loss, delta: float) -> HeldOut:
+    if loss.name == "zero_one":
+        method, upper = (
+            "Clopper–Pearson",
+            clopper_pearson(int(losses.sum()), len(losses), 2 * delta)[1],
+        )
+    else:
+        method, upper = "a mixture of bets", loss.cap * upper_mean(losses / loss.cap, delta)
+    return HeldOut(
+        loss=losses.mean(), upper=upper, confidence=1 - delta, rows=len(losses), method=method
+    )
+
+
+def upper_mean(values: Array, delta: float) -> float:
+    """Bound the mean m of independent values in [0, 1] from above, except with probability delta.
+
+    For each bet b, the product of 1 - b + b (1 - x) / (1 - m) has mean 1 at the true m, and rises
+    with m. By Markov's inequality, its average over fixed bets reaches 1 / delta that rarely.
+    """
+    bets = np.append(0.95, 2.0 ** -np.arange(0.5, 1 + math.log2(len(values)) / 2))
+
+    def evidence(m: float) -> float:
+        logs = [np.log1p(bet * (m - values) / (1 - m)).sum() for bet in bets]
+        return float(logsumexp(logs) - math.log(len(bets) / delta))
+
+    top = 1 - 1e-9
+    return float(brentq(evidence, 0.0, top, xtol=1e-13)) + 1e-12 if evidence(top) > 0 else 1.0
+
+
+def sentence(loss: Loss, result: HeldOut) -> str:
+    return (
+        f"On {counted(result.rows, 'held-out row')}, the model's {loss} is "
+        f"{number(result.loss)}; with {100 * result.confidence:.10g}% confidence its true "
+        f"{loss.title} is at most {rounded_up(result.upper)}, assuming that the rows are "
+        "independent draws from the distribution on which it will be used."
+    )

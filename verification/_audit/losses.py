@@ -1,0 +1,102 @@
+"""Bounded losses. Each is cut off at a cap that does not depend on the held-out rows."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from estimators._arguments import positive
+from estimators._types import Array
+from verification._text import nearest, number
+
+# A class's place among the labels; a row of chances; a number whose sign picks one of two classes;
+# or a regressor's value.
+Output: TypeAlias = Literal["label", "probabilities", "score", "value"]
+_Formula: TypeAlias = Callable[[Any, Any], Any]
+
+
+def _chance(p: Array, y: NDArray[Any]) -> Array:
+    return np.asarray(p[np.arange(len(y)), y])
+
+
+def _shortfall(score: Array, y: NDArray[Any]) -> Array:
+    return np.asarray(1 - (2 * y - 1) * score)
+
+
+# By name: what it is called, what it reads, its formula, and its cap.
+_OF_CLASSES: dict[str, tuple[str, Output, _Formula, float]] = {
+    "zero_one": ("error rate", "label", np.not_equal, 1),
+    "log": (
+        "log loss",
+        "probabilities",
+        lambda p, y: -np.log(_chance(p, y).clip(1e-300, 1)),
+        math.log(100),
+    ),
+    "brier": (
+        "Brier score",
+        "probabilities",
+        lambda p, y: (np.vecdot(p, p) + 1) / 2 - _chance(p, y),
+        1,
+    ),
+    "hinge": ("hinge loss", "score", lambda s, y: _shortfall(s, y).clip(0), 4),
+    "squared_hinge": ("squared hinge loss", "score", lambda s, y: _shortfall(s, y).clip(0) ** 2, 9),
+    "squared": ("squared error", "score", lambda s, y: _shortfall(s, y) ** 2, 9),
+}
+_OF_VALUES = {"squared": 2, "absolute": 1}  # the power of the error
+NAMES = tuple(_OF_CLASSES | _OF_VALUES)
+
+
+@dataclass(frozen=True)
+class Loss:
+    name: str
+    title: str
+    reads: Output
+    formula: _Formula
+    cap: float
+
+    @classmethod
+    def named(cls, name: str, cap: float | None, training: NDArray[Any]) -> Self:
+        """`training` holds the training rows' classes as integers, or their values as floats."""
+        name = "zero_one" if name in ("0-1", "01", "zero-one") else name
+        if name not in NAMES:
+            raise ValueError(f"there is no loss {name!r}{nearest(str(name), NAMES)}")
+        regression = training.dtype.kind == "f"
+        if name not in (valid := _OF_VALUES if regression else _OF_CLASSES):
+            kind = "regressor" if regression else "classifier"
+            raise ValueError(f"the loss of a {kind} is one of {', '.join(valid)}; got {name}")
+        if regression:
+            power = _OF_VALUES[name]
+            title, reads, usual = f"{name} error", "value", float(np.ptp(training)) ** power
+            formula: _Formula = lambda value, y: np.abs(value - y) ** power  # noqa: E731
+        else:
+            title, reads, formula, usual = _OF_CLASSES[name]
+        if cap is not None and name in ("zero_one", "brier"):
+            raise ValueError(f"the loss {name} is at most 1 already, and takes no cap")
+        return cls(name, title, reads, formula, positive("cap", usual if cap is None else cap))  # type: ignore[arg-type]
+
+    def __str__(self) -> str:
+        natural = self.name in ("zero_one", "brier")
+        return self.title if natural else f"{self.title} (capped at {number(self.cap, 4)} a row)"
+
+    def of(self, outputs: NDArray[Any], y: NDArray[Any]) -> Array:
+        if not np.isfinite(outputs).all():
+            raise ValueError("the learner predicted a value that is not finite")
+        return np.asarray(self.formula(outputs, y), dtype=np.float64).clip(0, self.cap)
+
+    def of_best_constant(self, y: NDArray[Any], shares: Array) -> float:
+        """Return the least mean loss of a constant prediction, on rows with these shares."""
+        if self.reads == "value":
+            median = np.quantile(y, 0.5, weights=shares, method="inverted_cdf")
+            options: Any = [shares @ y, median]
+        else:
+            rates = np.bincount(y, shares)
+            options = {
+                "label": [rates.argmax()],
+                "probabilities": [rates, np.arange(len(rates)) == rates.argmax()],
+                "score": [-1, 1, 1 - 2 * rates[0]],
+            }[self.reads]
+        repeated = (np.broadcast_to(1.0 * x, (len(y), *np.shape(x))) for x in options)
+        return min(float(shares @ self.of(outputs, y)) for outputs in repeated)

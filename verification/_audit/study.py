@@ -1,0 +1,206 @@
+"""One audit: the model's own fit, its guarantees, and the profile that refits it."""
+
+import functools
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+import bounds
+from estimators import TrialError
+from estimators._laws import constant_law
+from estimators._types import Array
+from verification._audit import holdout, refits
+from verification._audit.data import Data
+from verification._audit.losses import Loss
+from verification._audit.models import Derivation, Fit, Model
+from verification._audit.refits import OUT_OF_BAG, UNSEEN, Probe, Refits
+from verification._harness.claims import Profile, Subject, under
+from verification._harness.evidence import Evidence
+from verification._harness.instances import Column, RunError
+from verification._harness.simple import Enumerated, Repeated
+from verification._own.function import DECLARED
+from verification._results import FigureRecord, Parameters
+from verification._results.audit import AuditGuarantee, AuditRecord, ColumnUse
+from verification._stability.claims import STABLE, THEOREMS, TOPIC
+from verification._stability.instances import GAP
+from verification._text import counted, instance_name, number
+
+_TAILS = tuple(
+    c for c in THEOREMS if c.id.removeprefix("stability.tail.") in bounds.BEST_TAIL_METHODS
+)
+
+
+@dataclass(frozen=True)
+class Provenance:
+    source: str
+    dropped_rows: tuple[int, ...]
+    ignored: tuple[str, ...]
+
+
+class Study:
+    def __init__(
+        self, data: Data, model: Model, loss: Loss, n: int, delta: float, trials: int, seed: int
+    ) -> None:
+        self.data, self.model, self.loss = data, model, loss
+        self.n, self.delta, self.trials, self.seed = n, delta, trials, seed
+        self.refits, rng = Refits(model, loss, n), np.random.default_rng([seed, 1])
+
+        # The guarantees are about a fit to n rows: the model itself, if that is its size.
+        self.counts = np.bincount(data.training, minlength=data.rows).astype(np.float64)
+        self.fit = self.fit_at_n = self._fit(self.counts, rng)
+        if n != len(data.training):
+            self.counts = self.refits.draw(rng, n)
+            self.fit_at_n = self._fit(self.counts, rng)
+        self.losses_at_n = self.refits.losses(self.fit_at_n)
+        self.obstacles, self.allowance = self._obstacles(), 0.0
+        self.derivation = None if self.obstacles else self._derive()
+
+    def _fit(self, counts: Array, rng: np.random.Generator) -> Fit:
+        try:
+            return self.model.fit(counts, rng)
+        except TrialError as error:
+            raise RunError(error.cause) from error
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"the learner cannot be fitted: {error}") from error
+
+    def _obstacles(self) -> list[str]:
+        found, own = self.model.obstacles(), self.model.own_loss
+        if self.loss.name == "zero_one":
+            found.append("the 0-1 loss is not Lipschitz: a small change can flip a prediction")
+        elif own and self.loss.name != own:
+            found.append(f"γ is derived for the loss that the learner minimises, which is {own}")
+        return found
+
+    def _derive(self) -> Derivation | None:
+        derivation = self.model.derive(self.n)
+        derivation = replace(derivation, loss_range=min(derivation.loss_range, self.loss.cap))
+        try:
+            self.allowance = 2 * self.fit_at_n.solver_error()
+        except TrialError:
+            self.obstacles.append("the fit's distance from the minimiser could not be certified")
+            return None
+        if self._bound(derivation, "best") < min(self.allowance, derivation.loss_range):
+            self.obstacles.append(
+                f"the solver's error could add {number(self.allowance)}, which is more than the "
+                "bound (lower tol, or raise max_iter)"
+            )
+            return None
+        return derivation
+
+    def _bound(self, known: Derivation, method: str) -> float:
+        given = {"gamma": known.gamma, "loss_range": known.loss_range, "delta": self.delta}
+        return float(bounds.tail(n=self.n, method=method, **given))  # type: ignore[arg-type]
+
+    @functools.cached_property
+    def probe(self) -> Probe:
+        neighbours, rng = (
+            int(np.clip(self.trials // 4, 4, 32)),
+            np.random.default_rng([self.seed, 2]),
+        )
+        try:
+            return self.refits.probe(self.losses_at_n, neighbours, bool(self.derivation), rng)
+        except Exception as error:
+            raise RunError(f"a fit to a neighbouring sample failed: {error!r}") from error
+
+    def profile(self, provenance: Provenance) -> Profile:
+        known, unmet = self.derivation, "; ".join(self.obstacles)
+        width = known.loss_range if known else self.loss.cap
+        params: Parameters = {"n": self.n, "loss": self.loss.name, "loss_range": width}
+        params |= {"gamma": known.gamma} if known else {}
+        name = instance_name("audit", {"n": self.n})
+        search = Enumerated(
+            f"search.{name}",
+            params,
+            {"value": Column(0, width, from_below=True)},
+            lambda: constant_law(min(self.probe.least_gamma, width), width),
+        )
+        columns = self.refits.columns(width)
+        trial = functools.partial(self.refits.trial, columns)
+        gaps = Repeated(name, params, columns, trial, max(1, self.model.usual_trials(self.n) // 20))
+        premise = (f"{DECLARED.id}@{search.name}",)
+        sampled = Subject(gaps, self.trials, (STABLE,), {"delta": (self.delta,)}, premise, unmet)
+        return Profile(
+            name="audit",
+            claims=under(TOPIC, replace(DECLARED, source="derived by the audit"), *_TAILS),
+            subjects=(Subject(search, roles=(DECLARED.id,), unmet=unmet), sampled),
+            shown=(sampled,),
+            topics=(TOPIC,),
+            leaves_out=False,
+            exhibits={
+                TOPIC.name: (
+                    functools.partial(self._figure, gaps),
+                    functools.partial(self._record, gaps, provenance),
+                )
+            },
+        )
+
+    def _figure(self, gaps: Repeated, evidence: Evidence) -> FigureRecord:
+        return refits.figure(evidence.values(gaps), self.n, self.loss, TOPIC.name)
+
+    def _record(self, gaps: Repeated, provenance: Provenance, evidence: Evidence) -> AuditRecord:
+        data, y, known, shares = self.data, self.model.y, self.derivation, self.counts / self.n
+        found = {name: refits.summary(values) for name, values in evidence.values(gaps).items()}
+        headline = found.get(UNSEEN) or found.get(OUT_OF_BAG)
+        main = holdout.held_out(self.refits.losses(self.fit)[data.held_out], self.loss, self.delta)
+        errors = None
+        if y.dtype.kind != "f" and self.loss.name != "zero_one":
+            mistakes = Loss.named("zero_one", None, y)
+            wrong = mistakes.of(self.fit.outputs("label"), y)[data.held_out]
+            errors = holdout.held_out(wrong, mistakes, self.delta)
+        training, constant = float(self.losses_at_n @ shares), self.loss.of_best_constant(y, shares)
+        obstacles = self.obstacles
+        if known and self.probe.least_gamma > known.gamma:
+            obstacles = [f"the measured change refutes γ = {number(known.gamma)}"]
+            known = None
+        warning = f" The learner warned: {self.fit.warning}." if self.fit.warning else ""
+        return AuditRecord(
+            sentence=holdout.sentence(self.loss, main),
+            learner=self.model.description,
+            loss=str(self.loss),
+            source=provenance.source,
+            rows=data.rows,
+            training_rows=len(data.training),
+            dropped_rows=list(provenance.dropped_rows),
+            columns=self._columns(provenance),
+            preparation=self.model.preparation + warning,
+            held_out=main,
+            error_rate=errors,
+            n=self.n,
+            gap=headline.mean if headline else None,
+            unseen=found.get(UNSEEN),
+            out_of_bag=found.get(OUT_OF_BAG),
+            resampled=found[GAP],
+            measured_stability=self.probe.largest,
+            mean_change=self.probe.mean,
+            neighbours=self.probe.neighbours,
+            gamma=known.gamma if known else None,
+            derivation=known.text if known else "",
+            inapplicable=obstacles,
+            delta=self.delta,
+            training_loss=training,
+            constant_loss=constant,
+            solver_allowance=self.allowance,
+            guarantees=self._guarantees(known, training, constant) if known else [],
+        )
+
+    def _guarantees(
+        self, known: Derivation, training: float, constant: float
+    ) -> list[AuditGuarantee]:
+        def one(method: str) -> AuditGuarantee:
+            gap = self._bound(known, method)
+            upper = training + gap + self.allowance
+            status = "informative" if upper < constant else "uninformative"
+            status = "vacuous" if gap >= known.loss_range else status
+            return AuditGuarantee(method=method, gap=gap, upper=upper, status=status)  # type: ignore[arg-type]
+
+        return sorted(map(one, bounds.BEST_TAIL_METHODS), key=lambda guarantee: guarantee.gap)
+
+    def _columns(self, provenance: Provenance) -> list[ColumnUse]:
+        y = self.model.y
+        target = "a number" if y.dtype.kind == "f" else counted(int(y.max()) + 1, "label")
+        uses = [(self.data.target_name, f"target: {target}")]
+        for name, column in self.data.features.items():
+            text = column.dtype.kind != "f"
+            uses.append((name, f"text: {counted(column.nunique(), 'value')}" if text else "number"))
+        uses += [(name, "left out") for name in provenance.ignored]
+        return [ColumnUse(name=name, use=use) for name, use in uses]

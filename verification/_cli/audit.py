@@ -1,0 +1,122 @@
+"""`gapcheck audit`."""
+
+import ast
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from verification._audit.losses import NAMES
+from verification._audit.run import Request, run_audit
+from verification._cli.options import Jobs, Out, whole_number
+from verification._cli.progress import show_progress
+from verification._report.audit import conclusions
+from verification._report.files import REPORT_NAME
+from verification._results import Origin
+from verification._tables import ReadOptions
+from verification._text import printable
+
+
+def _option(metavar: str, help: str) -> Any:
+    return typer.Option(metavar=metavar, help=help, show_default=False)
+
+
+def audit(
+    data: Annotated[Path, typer.Argument(metavar="DATA", help="A CSV, TSV or Parquet file.")],
+    target: Annotated[str, _option("COLUMN", "The column to predict.")],
+    learner: Annotated[
+        str,
+        _option(
+            "NAME",
+            "logistic, ridge, svm, gd, or module:object for a scikit-learn estimator or pipeline, "
+            "such as sklearn.ensemble:RandomForestClassifier.",
+        ),
+    ],
+    param: Annotated[
+        list[str] | None,
+        _option(
+            "NAME=VALUE",
+            "A parameter of the learner; repeatable. logistic and svm take lam or C, ridge lam or "
+            "alpha, and gd step and steps.",
+        ),
+    ] = None,
+    loss: Annotated[
+        str | None,
+        _option(
+            "NAME",
+            f"One of {', '.join(NAMES)}. By default the learner's own if it is known, and else "
+            "zero_one or squared.",
+        ),
+    ] = None,
+    cap: Annotated[float | None, _option("X", "The largest loss that one row can have.")] = None,
+    holdout: Annotated[
+        float | None, _option("SHARE", "The share of rows to hold out; 0.2 by default.")
+    ] = None,
+    test: Annotated[Path | None, _option("FILE", "Held-out rows, in place of --holdout.")] = None,
+    n: Annotated[
+        int | None, whole_number("Sample size of the refits; by default the training rows'.", "--n")
+    ] = None,
+    delta: Annotated[
+        float, typer.Option(metavar="P", help="The chance that a limit fails.")
+    ] = 0.05,
+    trials: Annotated[
+        int | None, whole_number("Trials for the gap; by default 10 to 400, by their cost.")
+    ] = None,
+    seed: Annotated[int, whole_number("Seed of the split and the trials.")] = 0,
+    sep: Annotated[str | None, _option("CHAR", "The separator of cells, or tab.")] = None,
+    decimal: Annotated[str | None, _option("CHAR", "The decimal mark: a point or a comma.")] = None,
+    encoding: Annotated[str | None, _option("NAME", "Such as cp1252; UTF-8 by default.")] = None,
+    skip_rows: Annotated[int | None, whole_number("Lines above the header.")] = None,
+    drop_empty: Annotated[
+        bool, typer.Option("--drop-empty", help="Drop the rows that have an empty cell.")
+    ] = False,
+    categorical: Annotated[
+        list[str] | None, _option("COLUMN", "Read this column as text; repeatable.")
+    ] = None,
+    ignore: Annotated[
+        list[str] | None, _option("COLUMN", "Leave this column out; repeatable.")
+    ] = None,
+    jobs: Jobs = None,
+    out: Out = Path("reports/latest"),
+) -> int:
+    """Report a learner's held-out loss, gap and guarantees on your table."""
+    options = ReadOptions(
+        sep=sep,
+        decimal=decimal,
+        encoding=encoding,
+        skip_rows=skip_rows,
+        drop_empty=drop_empty,
+        categorical=tuple(categorical or ()),
+        ignore=tuple(ignore or ()),
+    )
+    given: dict[str, Any] = {"learner": learner, "loss": loss, "cap": cap, "holdout": holdout}
+    given |= {"n": n, "delta": delta}
+    params = dict(map(_parameter, param or ()))
+    request = Request(**given, params=params, trials=trials, seed=seed, jobs=jobs, out=out)
+    flags = {"target": target, **given, "param": param, "test": test, **vars(options)}
+    origin = Origin(words=["gapcheck", "audit", str(data), *_words(flags)])
+    with show_progress() as progress:
+        found = run_audit(data, target, test, options, request, origin, progress)
+    print(*map(printable, conclusions(found)), f"Report: {out / REPORT_NAME}", sep="\n")
+    return int(bool(found.results.unexpected))
+
+
+def _parameter(text: str) -> tuple[str, Any]:
+    """Read name=value. A value that is not a Python literal is text."""
+    name, equals, value = (part.strip() for part in text.partition("="))
+    if not (name and equals):
+        raise ValueError(f"--param must be name=value, got {text!r}")
+    try:
+        constant = value.lower() in ("true", "false", "none")
+        return name, ast.literal_eval(value.capitalize() if constant else value)
+    except (ValueError, SyntaxError):
+        return name, value
+
+
+def _words(flags: dict[str, Any]) -> list[str]:
+    words = []
+    for name, values in flags.items():
+        for value in values if isinstance(values, list | tuple) else [values]:
+            if value is not None and value is not False:
+                words += [f"--{name.replace('_', '-')}", str(value)][: 2 - (value is True)]
+    return words

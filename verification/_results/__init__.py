@@ -1,0 +1,53 @@
+"""What a run stores."""
+
+from verification._results.exhibits import (
+    CurvePanel,
+    FigureRecord,
+    HistogramPanel,
+    MapPanel,
+    Panel,
+    Series,
+    TableRecord,
+)
+from verification._results.run import (
+    FILE_NAME,
+    MEANT_TO_FAIL,
+    Check,
+    ClaimRecord,
+    ColumnSummary,
+    Exceedance,
+    Kind,
+    LeftOut,
+    Origin,
+    Parameters,
+    Relation,
+    Results,
+    SampleRecord,
+    Topic,
+    Verdict,
+)
+
+__all__ = [
+    "FILE_NAME",
+    "MEANT_TO_FAIL",
+    "Check",
+    "ClaimRecord",
+    "ColumnSummary",
+    "CurvePanel",
+    "Exceedance",
+    "FigureRecord",
+    "HistogramPanel",
+    "Kind",
+    "LeftOut",
+    "MapPanel",
+    "Origin",
+    "Panel",
+    "Parameters",
+    "Relation",
+    "Results",
+    "SampleRecord",
+    "Series",
+    "TableRecord",
+    "Topic",
+    "Verdict",
+]

@@ -1,0 +1,74 @@
+"""What an audit adds to the record of a run. All values are in the loss's units."""
+
+from typing import Literal
+
+from verification._results.base import Record
+
+
+class HeldOut(Record):
+    """A model's mean loss on rows that it never saw, with a one-sided confidence limit."""
+
+    loss: float
+    upper: float  # the true loss is at most this, with probability `confidence`
+    confidence: float
+    rows: int
+    method: str
+
+
+class GapSummary(Record):
+    """Measured: one kind of gap, over the trials."""
+
+    mean: float
+    standard_error: float  # of the mean, from the trials alone: it takes the table as given
+    low: float  # the 5% quantile
+    median: float
+    high: float  # the 95% quantile
+    trials: int
+
+
+class AuditGuarantee(Record):
+    """Proved: with probability 1 - delta, true loss <= training loss + `gap`."""
+
+    method: str
+    gap: float
+    upper: float  # training loss + gap + what the solver's error can add
+    status: Literal["informative", "uninformative", "vacuous"]
+
+
+class ColumnUse(Record):
+    name: str
+    use: str
+
+
+class AuditRecord(Record):
+    sentence: str
+    learner: str
+    loss: str
+    source: str
+    rows: int
+    training_rows: int
+    dropped_rows: list[int]
+    columns: list[ColumnUse]
+    preparation: str
+
+    held_out: HeldOut
+    error_rate: HeldOut | None  # of a classifier, if the loss is another
+
+    n: int
+    gap: float | None  # estimated: the mean gap on unseen data. None if no row stays unseen.
+    unseen: GapSummary | None  # n distinct rows train, and the others test
+    out_of_bag: GapSummary | None
+    resampled: GapSummary  # with the table as the population
+
+    measured_stability: float  # a lower bound on gamma
+    mean_change: float
+    neighbours: int
+
+    gamma: float | None  # proved. None if `inapplicable` names a cause.
+    derivation: str
+    inapplicable: list[str]
+    delta: float
+    training_loss: float
+    constant_loss: float  # of the best constant prediction, on the same rows
+    solver_allowance: float
+    guarantees: list[AuditGuarantee]

@@ -1,0 +1,82 @@
+"""The stored data of figures and tables."""
+
+from typing import Annotated, Literal, Self, TypeAlias
+
+from pydantic import Field, model_validator
+
+from verification._results.base import Record
+
+
+class Series(Record):
+    label: str
+    role: Literal["upper", "lower", "measured", "estimate"]
+    style: Annotated[int, Field(ge=0)]  # series of one role and style look alike in every figure
+    points: list[tuple[float, float]]
+
+
+class CurvePanel(Record):
+    """Curves on logarithmic axes."""
+
+    kind: Literal["curves"] = "curves"
+    title: str
+    x_label: str
+    y_label: str
+    series: list[Series]
+    vacuous_from: float | None = None
+
+
+class MapPanel(Record):
+    """Regions on logarithmic axes. Each cell is a digit that indexes `regions`; 0 is "none"."""
+
+    kind: Literal["map"] = "map"
+    title: str
+    x_label: str
+    y_label: str
+    x_range: tuple[float, float]
+    y_range: tuple[float, float]
+    regions: list[str]
+    cells: Annotated[list[Annotated[str, Field(pattern="^[0-9]{2,}$")]], Field(min_length=2)]
+    guides: list[Series]
+
+    @model_validator(mode="after")
+    def _is_a_grid(self) -> Self:
+        if len(set(map(len, self.cells))) > 1 or int(max("".join(self.cells))) >= len(self.regions):
+            raise ValueError("cells must be rows of one length, whose digits index regions")
+        return self
+
+
+class HistogramPanel(Record):
+    """Counts in common bins, by label, on linear axes."""
+
+    kind: Literal["histogram"] = "histogram"
+    title: str
+    x_label: str
+    y_label: str
+    edges: Annotated[list[float], Field(min_length=2)]
+    counts: dict[str, list[int]]
+
+    @model_validator(mode="after")
+    def _fills_the_bins(self) -> Self:
+        if any(len(counts) != len(self.edges) - 1 for counts in self.counts.values()):
+            raise ValueError("each list of counts must be one shorter than edges")
+        return self
+
+
+Panel: TypeAlias = Annotated[CurvePanel | MapPanel | HistogramPanel, Field(discriminator="kind")]
+
+
+class FigureRecord(Record):
+    name: Annotated[str, Field(pattern="^[a-z0-9_]+$")]  # also its file's name
+    title: str
+    caption: str
+    columns: Annotated[int, Field(ge=1)]
+    panels: Annotated[list[Panel], Field(min_length=1)]
+    topic: str = ""
+
+
+class TableRecord(Record):
+    title: str
+    caption: str
+    header: list[str]
+    rows: list[list[str]]
+    topic: str = ""

@@ -1,0 +1,1 @@
+"""Suite files: runs that users describe in TOML."""

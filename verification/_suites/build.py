@@ -1,0 +1,177 @@
+"""Turn a suite file into a profile."""
+
+import functools
+import itertools
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import MISSING, fields, replace
+from fnmatch import fnmatchcase
+from typing import Any
+
+import numpy as np
+
+from estimators import (
+    FixedOrderSGD,
+    GradientDescent,
+    Population,
+    PrivatePredictor,
+    RegularizedERM,
+)
+from estimators._gaps import checked_size
+from verification._applications.claims import unstable
+from verification._applications.instances import Searched
+from verification._applications.suite import stability_claim, with_premises
+from verification._encoding import one_hot, standardized
+from verification._harness.claims import Claim, Profile, Subject
+from verification._profiles import PROFILES, all_claims, built_in_profile
+from verification._results import Origin
+from verification._stability import claims as stability
+from verification._stability.grids import witness_gamma, witness_subjects
+from verification._stability.instances import TABLES, LearnerOnTable
+from verification._suites.schema import Learner, Place, SuiteFile
+from verification._tables import ReadOptions, read_table
+from verification._text import nearest
+
+MOST_INSTANCES = 10_000
+_USUAL_TRIALS = 500
+_KINDS: dict[str, Any] = {
+    "erm": RegularizedERM,
+    "gd": GradientDescent,
+    "fixed_order_sgd": FixedOrderSGD,
+    "private_predictor": PrivatePredictor,
+}
+
+
+def profile_of(file: SuiteFile) -> Profile:
+    suite = file.suite
+    file.require(["profile"], "profile", suite.profile, PROFILES)
+    _refuse_a_huge_grid(file)
+    claims, own = _claims(file), [*_witnesses(file), *_learners(file)]
+    own = list({(s.instance.name, *s.roles): s for s in own}.values())  # a cell may come twice
+    base = built_in_profile(suite.profile)
+    # The file's instances take the place of the profile's, for every claim that they can serve.
+    served = {role for subject in own for role in subject.roles}
+    kept = [
+        replace(s, roles=roles, trials=s.trials and (suite.trials or s.trials), requires=())
+        for s in base.subjects
+        if (roles := tuple(role for role in s.roles if role not in served))
+        and s.instance.name != unstable().subject.name  # its gamma is false on purpose
+    ]
+    whole = replace(
+        base,
+        name=suite.profile,
+        claims=claims,
+        subjects=(*kept, *own),
+        budget=suite.budget,
+        origin=Origin(words=["gapcheck", "verify", str(file.path)]),
+        leaves_out=not own and not suite.trials,
+    )
+    return with_premises(whole)
+
+
+def _claims(file: SuiteFile) -> tuple[Claim, ...]:
+    known, chosen = [claim.id for claim in all_claims()], set()
+    for place, pattern in enumerate(file.suite.claims):
+        if not (found := {name for name in known if fnmatchcase(name, pattern)}):
+            message = f"no claim matches {pattern!r}{nearest(pattern, known)}"
+            raise file.error(["claims", place], message, pattern)
+        chosen |= found
+    return tuple(
+        claim
+        for claim in all_claims()
+        if claim.id in chosen or (file.suite.controls and claim.control_of in chosen)
+    )
+
+
+def _settings(learner: Learner) -> dict[str, list[Any]]:
+    return learner.model_dump(exclude={"kind", "tables", "n", "trials"}, exclude_none=True)
+
+
+def _refuse_a_huge_grid(file: SuiteFile) -> None:
+    grid, witnesses = file.suite.grid, file.suite.witnesses
+    size = len(grid.delta) * sum(
+        len(x.tables) * len(x.n or grid.n) * math.prod(map(len, _settings(x).values()))
+        for x in file.suite.learners
+    )
+    if witnesses:
+        gammas = len(witnesses.gamma or ()) + len(witnesses.exponent or ())
+        size += len(grid.n) * gammas * len(witnesses.delta or grid.delta)
+    if size > MOST_INSTANCES:
+        message = f"it has {size:,} points, counting each δ, and the limit is {MOST_INSTANCES:,}"
+        raise file.error(["grid"], message)
+
+
+def _witnesses(file: SuiteFile) -> Iterator[Subject]:
+    grid, chosen = file.suite.grid, file.suite.witnesses
+    if chosen is None:
+        return
+    if not (chosen.gamma or chosen.exponent):
+        raise file.error(["witnesses"], "give gamma or exponent")
+    deltas, sampled = tuple(dict.fromkeys(chosen.delta or grid.delta)), _deltas(file)
+    for n in grid.n:
+        for gamma in [*(chosen.gamma or ()), *(witness_gamma(n, e) for e in chosen.exponent or ())]:
+            try:
+                yield from witness_subjects(n, gamma, deltas, 50_000, sampled)
+            except ValueError as error:
+                raise file.error(["witnesses"], f"at n = {n:,}: {error}") from None
+
+
+def _deltas(file: SuiteFile) -> tuple[float, ...]:
+    return tuple(dict.fromkeys(file.suite.grid.delta))
+
+
+def _learners(file: SuiteFile) -> Iterator[Subject]:
+    suite, table = file.suite, functools.cache(functools.partial(_population, file))
+    for index, spec in enumerate(suite.learners):
+        place, settings = ["learners", index], _settings(spec)
+        _check_learner(file, place, spec)  # type: ignore[arg-type]
+        trials = spec.trials or suite.trials or _USUAL_TRIALS
+        for name, n, *values in itertools.product(
+            spec.tables, spec.n or suite.grid.n, *settings.values()
+        ):
+            population = table(name, "squared" in values)
+            try:
+                learner = _KINDS[spec.kind](**dict(zip(settings, values, strict=True)))
+                instance = LearnerOnTable(
+                    learner, name, population, checked_size(learner, population, n)
+                )
+                claim = (
+                    f"learner.{stability_claim(instance)}"  # which derives its gamma, or refuses
+                )
+            except ValueError as error:
+                raise file.error(place, f"on {name}: {error}") from None  # type: ignore[arg-type]
+            yield Subject(instance, trials, (stability.STABLE,), {"delta": _deltas(file)})
+            yield Subject(Searched(instance, rounds=2), roles=(claim,))
+
+
+def _check_learner(file: SuiteFile, place: Place, spec: Learner) -> None:
+    file.require([*place, "kind"], "kind of learner", spec.kind, _KINDS)
+    for name in spec.tables:
+        file.require([*place, "tables"], "table", name, [*TABLES, *file.suite.tables])
+    takes = {field.name: field.default is MISSING for field in fields(_KINDS[spec.kind])}
+    for key in _settings(spec):
+        file.require([*place, key], f"{spec.kind} parameter", key, takes)
+    for key, required in takes.items():
+        if required and key not in _settings(spec):
+            raise file.error(place, f"{spec.kind} needs the key {key}", spec.kind)
+
+
+def _population(file: SuiteFile, name: str, regression: bool) -> Population:
+    if (spec := file.suite.tables.get(name)) is None:
+        return TABLES[name]()
+    if name in TABLES or not re.fullmatch(r"[\w-]+", name, re.ASCII):
+        message = "a table's name has letters, digits, _ and - only, and is not a built-in one's"
+        raise file.error(["tables", name], message)
+    options = spec.model_dump(exclude={"path", "target", "standardize"})
+    options |= {"categorical": tuple(spec.categorical), "ignore": tuple(spec.ignore)}
+    try:
+        table = read_table(file.path.parent / spec.path, spec.target, ReadOptions(**options))
+        encode = standardized if spec.standardize else one_hot
+        X, y = encode(table.features, np.arange(len(table.target))), np.asarray(table.target)
+    except ValueError as error:  # the reader names flags, and here they are keys
+        message = re.sub(r"--([a-z-]+)", lambda m: "the key " + m[1].replace("-", "_"), str(error))
+        raise file.error(["tables", name], message, spec.path) from None
+    if regression and spec.standardize and y.dtype.kind == "f" and np.ptp(y):
+        y = (y - y.mean()) / np.abs(y - y.mean()).max()
+    return Population.from_arrays(X, y)

@@ -1,0 +1,161 @@
+"""What a suite file may say (described in docs/suites.md), and errors that give the place."""
+
+import re
+import tomllib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeAlias, TypeVar
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
+from pydantic_core import PydanticCustomError
+
+from estimators._types import LARGEST_SAMPLE, MOST_TRIALS
+from verification._running import PathName
+from verification._text import nearest
+
+_LARGEST_FILE = 2**20
+_FORMAT = 1
+
+Place: TypeAlias = Sequence[str | int]
+_Item = TypeVar("_Item")
+_Several: TypeAlias = Annotated[
+    list[_Item], BeforeValidator(lambda x: x if isinstance(x, list) else [x]), Field(min_length=1)
+]
+_Whole: TypeAlias = Annotated[  # TOML reads 1e4 as a float
+    int, BeforeValidator(lambda x: int(x) if isinstance(x, float) and x.is_integer() else x)
+]
+_Positive: TypeAlias = Annotated[float, Field(gt=0)]
+_Chance: TypeAlias = Annotated[float, Field(gt=0, lt=1)]
+_Count: TypeAlias = Annotated[_Whole, Field(ge=1, le=MOST_TRIALS)]
+_Size: TypeAlias = Annotated[_Whole, Field(ge=2, le=LARGEST_SAMPLE)]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(frozen=True, strict=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_known_keys(cls, given: Any) -> Any:
+        for key in given if isinstance(given, dict) else ():
+            if key not in cls.model_fields:
+                hint = (
+                    nearest(key, cls.model_fields)
+                    or f"; the keys are {', '.join(cls.model_fields)}"
+                )
+                raise PydanticCustomError("key", "unknown key{hint}", {"key": key, "hint": hint})
+        return given
+
+
+class Grid(_Section):
+    n: _Several[_Size] = [100, 10_000]
+    delta: _Several[_Chance] = [0.05]
+
+
+class Witnesses(_Section):
+    """gamma takes each fixed value, and n**-exponent for each exponent."""
+
+    gamma: _Several[Annotated[float, Field(gt=0, le=0.5)]] | None = None
+    exponent: _Several[_Positive] | None = None
+    delta: _Several[_Chance] | None = None
+
+
+class TableFile(_Section):
+    path: str
+    target: str
+    standardize: bool = True
+    sep: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    skip_rows: int | None = None
+    drop_empty: bool = False
+    categorical: list[str] = []
+    ignore: list[str] = []
+
+
+class Learner(_Section):
+    """Every combination of its lists is run, on each of its tables and at each n."""
+
+    kind: str
+    tables: _Several[str] = ["anes96"]
+    n: _Several[_Size] | None = None
+    trials: _Count | None = None
+    loss: _Several[str] | None = None
+    lam: _Several[_Positive] | None = None
+    radius: _Several[_Positive] | None = None
+    step: _Several[_Positive] | None = None
+    steps: _Several[_Count] | None = None
+    epochs: _Several[_Count] | None = None
+    eps: _Several[_Positive] | None = None
+    parts: _Several[_Count] | None = None
+
+
+class Suite(_Section):
+    format: Literal[1] = 1
+    claims: _Several[str] = ["stability.*"]
+    controls: bool = True
+    profile: str = "quick"
+    trials: _Count | None = None
+    budget: _Chance = 1e-3
+    seed: Annotated[_Whole, Field(ge=0, lt=2**64)] = 0
+    grid: Grid = Grid()
+    witnesses: Witnesses | None = None
+    tables: dict[str, TableFile] = {}
+    learners: list[Learner] = []
+
+
+@dataclass(frozen=True)
+class SuiteFile:
+    path: Path
+    text: str
+    suite: Suite
+
+    def error(self, place: Place, message: str, word: str = "") -> ValueError:
+        """Name the place, and its line if `word`, by default the key, stands on only one."""
+        keys = "".join(f"[{p + 1}]" if isinstance(p, int) else f".{p}" for p in place)[1:]
+        word = word or next(part for part in reversed(place) if isinstance(part, str))
+        alone = re.compile(rf"^[^#]*(?<![\w.]){re.escape(word)}(?![\w.])")
+        lines = [i for i, line in enumerate(self.text.splitlines(), 1) if alone.search(line)]
+        line = f", line {lines[0]}" if len(lines) == 1 else ""
+        return ValueError(f"{self.path}{line}: {keys}: {message}")
+
+    def require(self, place: Place, kind: str, name: str, valid: Iterable[str]) -> None:
+        if name not in (names := list(valid)):
+            hint = nearest(name, names) or f"; choose from {', '.join(names)}"
+            raise self.error(place, f"there is no {kind} {name!r}{hint}", name)
+
+
+def read_suite(name: PathName) -> SuiteFile:
+    path = Path(name)
+    try:
+        if path.stat().st_size > _LARGEST_FILE:
+            raise ValueError(f"a suite file has at most {_LARGEST_FILE:,} bytes")
+        text = path.read_text(encoding="utf-8-sig")
+        given = tomllib.loads(text)
+    except OSError as error:
+        raise ValueError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeError:
+        raise ValueError(f"{path} is not in UTF-8, as TOML must be: save it as UTF-8") from None
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"{path} is not valid TOML: {error}") from None
+    if isinstance(version := given.get("format"), int) and version > _FORMAT:
+        raise ValueError(
+            f"{path} has format {version}, and this gapcheck reads up to {_FORMAT}: upgrade it"
+        )
+    try:
+        return SuiteFile(path, text, Suite.model_validate(given))
+    except ValidationError as error:
+        first = error.errors()[0]
+        if first["type"] == "key":
+            place, message = (*first["loc"], first["ctx"]["key"]), first["msg"]
+        else:
+            got = "" if first["type"] == "missing" else f", got {first['input']!r}"
+            place, message = first["loc"], first["msg"].lower() + got
+        raise SuiteFile(path, text, Suite()).error(place, message) from None
