@@ -97,7 +97,7 @@ class _Search:
             z = self.rng.choice([self._point(), self._point(), best.other, int(rows[best.index])])
             return replace(best, z=int(z))
         if move == 2:
-            index = int(self.rng.choice([0, self.n - 1, self.rng.integers(self.n)]))
+            index = int(self.rng.choice([0, self.n - 1, int(self.rng.integers(self.n))]))
             rows[[index, best.index]] = rows[[best.index, index]]
             return replace(best, rows=rows, index=index)
         if move == 3:
