@@ -7,6 +7,7 @@ never carries one past its witness.
 
 import functools
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -43,27 +44,59 @@ def mean_lower(*, n: ArrayLike, gamma: ArrayLike, loss_range: ArrayLike = 1.0) -
     return result(np.minimum(np.asarray(gamma, np.float64), width))
 
 
-def second_moment_lower(*, n: ArrayLike, gamma: ArrayLike, loss_range: ArrayLike = 1.0) -> Real:
+def second_moment_lower(
+    *, n: ArrayLike, gamma: ArrayLike, loss_range: ArrayLike = 1.0, method: str = "memorizers"
+) -> Real:
     """Return a value of E[gap**2] that some gamma-stable function reaches.
 
-    For a loss in [0, 1] it is the larger of the memorizer's gamma**2 + (1 - gamma)**2 / (4 n)
-    and, for gamma <= 1/2, the aligned memorizer's second moment.
+    For a loss in [0, 1], "memorizers" gives the larger of the memorizer's
+    gamma**2 + (1 - gamma)**2 / (4 n) and, for gamma <= 1/2, the aligned memorizer's second moment.
+    "signed_memorizer" gives `signed_memorizer_second_moment`, and "best" the largest.
 
     >>> f"{second_moment_lower(n=10_000, gamma=0.01):.6e}"
     '2.014029e-04'
     """
+    names = chosen(method, tuple(_SECOND_MOMENTS), best=tuple(_SECOND_MOMENTS))
     n, gamma, width = unit_problem(n, gamma, loss_range)
+    values = [_SECOND_MOMENTS[name](n=n, gamma=gamma) for name in names]
+    return result(width**2 * np.max(values, axis=0))
+
+
+def _memorizers_second_moment(*, n: Array, gamma: Array) -> Array:
     n, gamma = _whole(n), np.minimum(gamma, 1.0)
     plain = gamma**2 + (1 - gamma) ** 2 / 4 / n
 
     # With s the sum of the signs and c = clip(s / 2, -1, 1): gap = gamma c + rest s / (2 n).
-    central, odd, rest = np.exp(log_pmf(n, np.floor(n / 2))), n % 2, 1 - 2 * gamma
+    central, odd, rest = _central(n), n % 2, 1 - 2 * gamma
     c_squared = 1 - central * (1 + odd / 2)
     c_times_s_over_n = central
     aligned = gamma**2 * c_squared + gamma * rest * c_times_s_over_n + rest**2 / 4 / n
+    return np.where(gamma <= 0.5, np.maximum(plain, aligned), plain) * (1 - _ROUNDING)
 
-    larger = np.where(gamma <= 0.5, np.maximum(plain, aligned), plain)
-    return result(width**2 * larger * (1 - _ROUNDING))
+
+def signed_memorizer_second_moment(*, n: ArrayLike, gamma: ArrayLike) -> Real:
+    """Return the signed memorizer's E[gap**2], for a loss in [0, 1]. With s a sum of n fair signs,
+
+        E[gap**2] = gamma**2 + gamma (1 - gamma) E|s| / n + (1 - gamma)**2 / (4 n)
+
+    >>> f"{signed_memorizer_second_moment(n=10_000, gamma=0.01):.6e}"
+    '2.034911e-04'
+    """
+    n, gamma, _ = unit_problem(n, gamma)
+    n, gamma = _whole(n), np.minimum(gamma, 1.0)
+    size = _central(n) * (1 + n % 2 / n)  # E|s| / n
+    value = gamma**2 + gamma * (1 - gamma) * size + (1 - gamma) ** 2 / 4 / n
+    return result(value * (1 - _ROUNDING))
+
+
+def _central(n: Array) -> Array:
+    return np.asarray(np.exp(log_pmf(n, np.floor(n / 2))))
+
+
+_SECOND_MOMENTS: dict[str, Callable[..., Real]] = {
+    "memorizers": _memorizers_second_moment,
+    "signed_memorizer": signed_memorizer_second_moment,
+}
 
 
 def memorizer_tail_lower(*, n: ArrayLike, gamma: ArrayLike, delta: ArrayLike) -> Real:
@@ -78,14 +111,35 @@ def memorizer_tail_lower(*, n: ArrayLike, gamma: ArrayLike, delta: ArrayLike) ->
     0.00829918
     """
     n, gamma, delta = _lattice_problem(n, gamma, delta)
+    j = _upper_count(n, delta)
+    sampling = (1 - gamma) * (j - n / 2) / n
+    return result(gamma + sampling - _ROUNDING * (gamma + np.abs(sampling)))
+
+
+def switching_memorizer_tail_lower(*, n: ArrayLike, gamma: ArrayLike, delta: ArrayLike) -> Real:
+    """Return a gap that the switching memorizer reaches with probability above delta.
+
+    It turns a sampling error of either sign into a positive gap, so it reaches
+    `memorizer_tail_lower` at delta / 2, provided that the s = 2 j - n of that formula is at least
+    1 + 1 / gamma. Otherwise this gives -1, which says nothing.
+
+    >>> round(switching_memorizer_tail_lower(n=10_000, gamma=0.01, delta=0.05), 6)
+    0.019702
+    """
+    n, gamma, delta = _lattice_problem(n, gamma, delta)
+    half = np.maximum(delta / 2, 5e-324)
+    switched = gamma * (2 * _upper_count(n, half) - n - 1) >= 1 + _ROUNDING
+    return result(np.where(switched, memorizer_tail_lower(n=n, gamma=gamma, delta=half), -1.0))
+
+
+def _upper_count(n: Array, delta: Array) -> Integers:
+    """Return the least j with P(Binomial(n, 1/2) > j) <= delta."""
     margin = _LOG_MARGIN * np.minimum(1.0, -np.log(delta))
 
     def rare_enough(j: Integers) -> Any:
         return log_tail(n, np.minimum(j + 1, n)) <= np.log(delta) + margin
 
-    j = first_true(rare_enough, -1, n)
-    sampling = (1 - gamma) * (j - n / 2) / n
-    return result(gamma + sampling - _ROUNDING * (gamma + np.abs(sampling)))
+    return first_true(rare_enough, -1, n)
 
 
 def rare_feature_tail_lower(*, n: ArrayLike, gamma: ArrayLike, delta: ArrayLike) -> Real:
@@ -113,7 +167,11 @@ def rare_feature_threshold(*, n: ArrayLike, gamma: ArrayLike, delta: ArrayLike) 
     return thresholds if thresholds.ndim else int(thresholds)
 
 
-_TAILS = {"memorizer": memorizer_tail_lower, "rare_feature": rare_feature_tail_lower}
+_TAILS = {
+    "memorizer": memorizer_tail_lower,
+    "rare_feature": rare_feature_tail_lower,
+    "switching_memorizer": switching_memorizer_tail_lower,
+}
 TAIL_LOWER_METHODS = tuple(_TAILS)
 
 

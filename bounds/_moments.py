@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bounds._arguments import Real, chosen, result, unit_problem
+from bounds._arguments import Array, Real, at_least, chosen, result, unit_problem
 
 
 def mean(*, n: ArrayLike, gamma: ArrayLike, loss_range: ArrayLike = 1.0) -> Real:
@@ -77,10 +77,29 @@ def refined_second_moment(*, n: ArrayLike, gamma: ArrayLike) -> Real:
     return result((2 * gamma + np.sqrt(4 * gamma**2 + 0.25 / n)) ** 2)
 
 
+def influence_second_moment(*, n: ArrayLike, gamma: ArrayLike) -> Real:
+    """Bound the mean squared gap of a gamma-stable learner with loss in [0, 1].
+
+        E[gap**2] <= (gamma + sqrt(n + 1) / (2 n))**2              if gamma**2 <= 1 / (n + 1),
+        E[gap**2] <= (gamma + sqrt((2 + 1 / n) (gamma**2 + 1 / n)))**2 / 4         otherwise
+
+    At gamma = 1 / sqrt(n) and large n it is within 1.11 of `signed_memorizer_second_moment`.
+    Derived in docs/derivations.md, from the Efron-Stein decomposition.
+
+    >>> round(influence_second_moment(n=10_000, gamma=0.01), 7)
+    0.000225
+    """
+    n, gamma, _ = unit_problem(n, gamma)
+    small = gamma + np.sqrt(1 + 1 / n) / (2 * np.sqrt(n))
+    large = (gamma + np.sqrt(2 + 1 / n) * np.hypot(gamma, 1 / np.sqrt(n))) / 2
+    return result(np.where(gamma <= 1 / np.sqrt(n + 1), small, large) ** 2)
+
+
 _SECOND_MOMENTS = {
     "bousquet_elisseeff": bousquet_elisseeff_second_moment,
     "feldman_vondrak": feldman_vondrak_second_moment,
     "refined": refined_second_moment,
+    "influence": influence_second_moment,
 }
 SECOND_MOMENT_METHODS = tuple(_SECOND_MOMENTS)
 
@@ -100,3 +119,36 @@ def second_moment(
     n, gamma, width = unit_problem(n, gamma, loss_range)
     values = [_SECOND_MOMENTS[name](n=n, gamma=gamma) for name in names]
     return result(width**2 * np.min(values, axis=0))
+
+
+def moment(*, n: ArrayLike, gamma: ArrayLike, p: ArrayLike, loss_range: ArrayLike = 1.0) -> Real:
+    """Bound the p-norm of the gap, E[|gap|**p]**(1 / p), for p >= 1.
+
+    For a loss in [0, 1], with V the best `second_moment` and q = max(p, 2), it is the least of
+
+        V**(1 / q)
+        gamma + (2 gamma + 1 / n) sqrt(n / 2) (q Gamma(q / 2))**(1 / q)           (McDiarmid)
+        2 gamma + 24 sqrt(2) q gamma ceil(log2(n)) + 4 sqrt(q / n)                (BKZ)
+
+    Like every "best", it may tighten between releases.
+
+    >>> round(moment(n=10_000, gamma=0.01, p=2), 4)
+    0.015
+    """
+    from scipy.special import gammaln
+
+    n, gamma, width, p = unit_problem(n, gamma, loss_range, p=at_least("p", p, 1))
+    q = np.maximum(p, 2.0)
+    from_tails = (2 * gamma + 1 / n) * np.sqrt(n / 2) * np.exp((np.log(q) + gammaln(q / 2)) / q)
+    options = (
+        second_moment(n=n, gamma=gamma) ** (1 / q),
+        gamma + from_tails,
+        2 * gamma + q * bkz_slope(n, gamma) + 4 * np.sqrt(q / n),
+    )
+    return result(width * np.min(options, axis=0))
+
+
+def bkz_slope(n: Array, gamma: Array) -> Array:
+    """Return the factor of p in Bousquet, Klochkov and Zhivotovskiy's bound on the p-norm."""
+    mantissa, exponent = np.frexp(n)  # log2 would round 2**49 + 1 down to 49
+    return np.asarray(24 * np.sqrt(2) * gamma * (exponent - (mantissa == 0.5)))

@@ -17,7 +17,7 @@ from bounds._arguments import (
     unit_problem,
     unit_tail_problem,
 )
-from bounds._moments import second_moment
+from bounds._moments import bkz_slope, second_moment
 
 
 def bousquet_elisseeff_tail(*, n: ArrayLike, gamma: ArrayLike, delta: ArrayLike) -> Real:
@@ -103,6 +103,22 @@ def chebyshev_tail(*, n: ArrayLike, gamma: ArrayLike, delta: ArrayLike) -> Real:
     return result(np.sqrt(moment) / np.sqrt(delta))
 
 
+def influence_tail(*, n: ArrayLike, gamma: ArrayLike, delta: ArrayLike) -> Real:
+    """Return t with P(|gap| > t) <= delta, for a gamma-stable learner with loss in [0, 1].
+
+        t = gamma + sqrt((1 + 1 / n) (gamma**2 + 1 / n) / delta) / 2
+
+    The gap is within gamma of a variable with mean 0, to which this applies Chebyshev's inequality.
+    Derived in docs/derivations.md.
+
+    >>> round(influence_tail(n=10_000, gamma=0.01, delta=0.05), 6)
+    0.041624
+    """
+    n, gamma, delta = unit_tail_problem(n, gamma, delta)
+    spread = np.sqrt(1 + 1 / n) * np.hypot(gamma, 1 / np.sqrt(n)) / 2
+    return result(gamma + spread / np.sqrt(delta))
+
+
 def bkz_tail(*, n: ArrayLike, gamma: ArrayLike, delta: ArrayLike) -> Real:
     """Return t with P(|gap| > t) <= delta, for a gamma-stable learner with loss in [0, 1].
 
@@ -115,9 +131,7 @@ def bkz_tail(*, n: ArrayLike, gamma: ArrayLike, delta: ArrayLike) -> Real:
     0.567972
     """
     n, gamma, delta = unit_tail_problem(n, gamma, delta)
-    mantissa, exponent = np.frexp(n)  # log2 would round 2**49 + 1 down to 49
-    levels = exponent - (mantissa == 0.5)
-    linear = 24 * math.sqrt(2) * gamma * levels
+    linear = bkz_slope(n, gamma)
     return result(_best_markov(delta, constant=2 * gamma, root=4 / np.sqrt(n), linear=linear))
 
 
@@ -154,7 +168,12 @@ _ONE_SIDED = {
     "feldman_vondrak": feldman_vondrak_tail,
     "feldman_vondrak_optimized": feldman_vondrak_optimized_tail,
 }
-_TWO_SIDED = {"chebyshev": chebyshev_tail, "bkz": bkz_tail, "log_free": log_free_tail}
+_TWO_SIDED = {
+    "chebyshev": chebyshev_tail,
+    "bkz": bkz_tail,
+    "log_free": log_free_tail,
+    "influence": influence_tail,
+}
 _TAILS = _ONE_SIDED | _TWO_SIDED
 
 TAIL_METHODS = tuple(_TAILS)

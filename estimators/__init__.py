@@ -43,7 +43,13 @@ from estimators._tables import (
     synthetic_population,
 )
 from estimators._types import TrialError
-from estimators._witnesses import AlignedMemorizer, Memorizer, RareFeature
+from estimators._witnesses import (
+    AlignedMemorizer,
+    Memorizer,
+    RareFeature,
+    SignedMemorizer,
+    SwitchingMemorizer,
+)
 
 __all__ = [
     "AlignedMemorizer",
@@ -81,7 +87,9 @@ __all__ = [
     "RoundedMean",
     "SampleMean",
     "SampleSplitting",
+    "SignedMemorizer",
     "StabilityWitness",
+    "SwitchingMemorizer",
     "Thresholdout",
     "TrialError",
     "TwoAlgorithmComposition",

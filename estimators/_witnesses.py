@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 
 from estimators._arguments import between, generator_of, whole
 from estimators._binomial import upper_tail, window
-from estimators._laws import ExactLaw
+from estimators._laws import BigIntegers, ExactLaw
 from estimators._types import MOST_TRIALS, Array, Seed
 
 _LARGEST_N = 10**10  # a law has about 15 sqrt(n) atoms
@@ -97,6 +97,50 @@ class AlignedMemorizer(SignWitness):
         values = self.n * top * np.clip(s, -2, 2) + (bottom - 2 * top) * s
         mean = Fraction(0)  # the gap is odd in s
         return ExactLaw(values, 2 * self.n * bottom, weights, total, _SUPPORT, known_mean=mean)
+
+
+class SignedMemorizer(SignWitness):
+    """M(S, z) = (1 - gamma) (1 - b) / 2 + gamma [(z in S) == (s < 0)].
+
+    With s the sum of the sample's signs, |gap| = gamma + (1 - gamma) |s| / (2 n). A search by
+    linear programs found it, and no larger second moment.
+    """
+
+    def loss(self, *, total: ArrayLike, sign: int, seen: bool) -> Array:
+        memory = (np.asarray(total) < 0) == seen
+        return np.asarray((1 - self.gamma) * (1 - sign) / 2 + self.gamma * memory)
+
+    def law(self) -> ExactLaw:
+        counts, weights, total = window(self.n)
+        top, bottom = self.gamma.as_integer_ratio()
+        s = 2 * counts - self.n
+        values = 2 * self.n * top * np.where(s < 0, -1, 1).astype(object) + (bottom - top) * s
+        return ExactLaw(values, 2 * self.n * bottom, weights, total, _SUPPORT)
+
+
+class SwitchingMemorizer(SignWitness):
+    """M(S, z) = u(b s) if z is not in S, and u(b s - 2) - gamma if it is.
+
+    Here u(x) = clip((1 + gamma - gamma x) / 2, gamma, 1), so it learns to favour the commoner sign.
+    Once |s| >= 1 + 1 / gamma, gap = gamma + (1 - gamma) |s| / (2 n).
+    """
+
+    def loss(self, *, total: ArrayLike, sign: int, seen: bool) -> Array:
+        lead = sign * np.asarray(total) - 2 * seen
+        level = np.clip((1 + self.gamma - self.gamma * lead) / 2, self.gamma, 1)
+        return np.asarray(level - self.gamma * seen)
+
+    def law(self) -> ExactLaw:
+        counts, weights, total = window(self.n)
+        top, bottom = self.gamma.as_integer_ratio()
+        s, n = 2 * counts - self.n, self.n
+        low, high = (np.array(2 * end, dtype=object) for end in (top, bottom))
+
+        def u(x: BigIntegers) -> BigIntegers:  # times 2 bottom
+            return np.asarray(np.minimum(np.maximum(bottom + top - top * x, low), high))
+
+        values = n * (u(s) + u(-s)) - (n + s) * u(s - 2) - (n - s) * u(-s - 2) + 4 * n * top
+        return ExactLaw(values, 4 * n * bottom, weights, total, _SUPPORT)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -18,6 +18,9 @@ from verification._plots import (
     plot_second_moment_against_n,
     plot_tail,
 )
+from verification._refute.result import Refutation
+from verification._refute.run import refute
+from verification._replay import Replay, replay
 from verification._report.files import write_report
 from verification._results import Check, Results
 from verification._verify import verify
@@ -26,6 +29,8 @@ __all__ = [
     "Audit",
     "Check",
     "Guarantee",
+    "Refutation",
+    "Replay",
     "Results",
     "RunError",
     "StabilityResults",
@@ -44,6 +49,8 @@ __all__ = [
     "plot_sandwich",
     "plot_second_moment_against_n",
     "plot_tail",
+    "refute",
+    "replay",
     "verify",
     "write_report",
 ]

@@ -24,18 +24,19 @@ def rounded_up(value: float) -> str:
     return number(float(Context(3, ROUND_CEILING).create_decimal(repr(float(value)))))
 
 
+def exactly(value: object) -> str:
+    """Write a number the short way if that loses nothing."""
+    short = number(value) if isinstance(value, int | float) else None
+    return short if short and float(short) == value else str(value)
+
+
 def instance_name(head: str, params: Mapping[str, object]) -> str:
     """Name an instance with no character that a shell or a glob would read.
 
     >>> instance_name("memorizer", {"n": 10_000, "gamma": 0.12345, "radius": None})
     'memorizer,n=1e4,gamma=0.12345'
     """
-
-    def shown(value: object) -> str:
-        short = number(value) if isinstance(value, int | float) else None
-        return short if short and float(short) == value else str(value)
-
-    return ",".join([head, *(f"{k}={shown(v)}" for k, v in params.items() if v is not None)])
+    return ",".join([head, *(f"{k}={exactly(v)}" for k, v in params.items() if v is not None)])
 
 
 def printable(text: str) -> str:

@@ -11,6 +11,7 @@ from verification._cli.bound import bound
 from verification._cli.claims import claims
 from verification._cli.plan_holdout import holdout
 from verification._cli.plan_learner import learner
+from verification._cli.refute import refute, replay
 from verification._cli.runs import report, verify
 from verification._harness.instances import RunError
 from verification._text import printable
@@ -19,12 +20,12 @@ _BAD_INPUT, _FAILED, _INTERRUPTED = 2, 3, 130
 
 _app = typer.Typer(
     help="Put generalization theorems to the test.",
-    epilog="Exit status: 0, nothing unexpected; 1, an unexpected verdict; 2, bad input; "
-    "3, the run failed.",
+    epilog="Exit status: 0, nothing unexpected; 1, an unexpected verdict, a refuted conjecture "
+    "or a rejected certificate; 2, bad input; 3, the run failed.",
     add_completion=False,
     rich_markup_mode=None,
 )
-for _command in (verify, audit, report, claims, bound):
+for _command in (verify, audit, refute, replay, report, claims, bound):
     _app.command()(_command)
 _plan = typer.Typer(help="Work out what a target needs.", rich_markup_mode=None)
 for _target in (holdout, learner):

@@ -1,7 +1,8 @@
 """Arguments that the checks of users' own code share."""
 
+import inspect
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -24,6 +25,17 @@ def call(function: str, first: str, **keywords: object) -> Origin:
 
     given = (f"{k}={spelled(k, v)}" for k, v in keywords.items() if v is not None)
     return Origin(function=function, words=[first, *given])
+
+
+def arguments_of(bound: Callable[..., float], known: Sequence[str]) -> tuple[str, ...]:
+    """Return which of the `known` arguments a bound takes."""
+    if not callable(bound):
+        raise ValueError(f"the bound must be a function of n, gamma and delta, got {bound!r}")
+    found = inspect.signature(bound).parameters
+    for name, parameter in found.items():
+        if name not in known and parameter.default is parameter.empty:
+            raise ValueError(f"the bound's arguments must be named {', '.join(known)}; got {name}")
+    return tuple(name for name in known if name in found)
 
 
 def several(name: str, values: float | Sequence[float]) -> list[float]:

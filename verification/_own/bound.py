@@ -1,7 +1,6 @@
 """Hold a user's bound against every built-in witness and learner."""
 
 import functools
-import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -9,7 +8,7 @@ from verification._applications.claims import unstable
 from verification._curves import curve
 from verification._harness.claims import Claim, Profile, under
 from verification._harness.evidence import Evidence
-from verification._own.arguments import call, name_of
+from verification._own.arguments import arguments_of, call, name_of
 from verification._profiles import built_in_profile
 from verification._results import Check, CurvePanel, FigureRecord, Parameters, Results
 from verification._running import PathName, run_and_report
@@ -78,7 +77,7 @@ class _Bound:
 
     @classmethod
     def of(cls, function: Callable[..., float], statistic: str | None) -> "_Bound":
-        takes = arguments_of(function)
+        takes = arguments_of(function, ("n", "gamma", "delta"))
         if statistic is None and "delta" not in takes:
             raise ValueError(f"statistic must be given: one of {', '.join(QUANTITIES)}")
         if (statistic := statistic or "tail") not in QUANTITIES:
@@ -94,17 +93,6 @@ class _Bound:
     def scaled(self, params: Parameters) -> float:
         value = self.at(**_unit_point(params)) * params["loss_range"] ** self.quantity.power
         return float(value + _ROUNDING * abs(value))
-
-
-def arguments_of(bound: Callable[..., float]) -> tuple[str, ...]:
-    """Return which of n, gamma and delta a bound takes."""
-    if not callable(bound):
-        raise ValueError(f"the bound must be a function of n, gamma and delta, got {bound!r}")
-    known, found = ("n", "gamma", "delta"), inspect.signature(bound).parameters
-    for name, p in found.items():
-        if name not in known and p.default is p.empty:
-            raise ValueError(f"the bound's arguments must be named n, gamma or delta, got {name}")
-    return tuple(name for name in known if name in found)
 
 
 def _unit_point(params: Parameters) -> dict[str, float]:

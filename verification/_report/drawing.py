@@ -16,9 +16,9 @@ from matplotlib.ticker import FuncFormatter, NullLocator
 
 from verification._results import CurvePanel, FigureRecord, HistogramPanel, MapPanel, Panel, Series
 
-# Okabe and Ito's colour-blind safe palette. Each colour has its own dashes as well.
-_COLOURS = ("#E69F00", "#56B4E9", "#D55E00", "#CC79A7", "#009E73", "#0072B2", "#999999")
-_DASHES = ((), (6, 2), (), (6, 2), (), (6, 2, 1, 2), (1, 1.5))
+# Okabe and Ito's colour-blind safe palette, with brown for yellow. Dashes tell them apart too.
+_COLOURS = ("#E69F00", "#56B4E9", "#D55E00", "#CC79A7", "#009E73", "#0072B2", "#999999", "#7A5C00")
+_DASHES = ((), (6, 2), (), (6, 2), (), (6, 2, 1, 2), (1, 1.5), (3, 1.5))
 _MARKERS = "os^Dv"
 _SHADE = "#EBEBEB"
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")

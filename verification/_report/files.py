@@ -22,7 +22,7 @@ def check_writable(out: str | os.PathLike[str]) -> None:
 
 def write_report(results: Results, out: str | os.PathLike[str]) -> Path:
     """Write `results.json`, `report.md` and the figures into `out`; return the report's path."""
-    _replace(Path(out), {FILE_NAME: results.to_json().encode()})
+    replace_files(Path(out), {FILE_NAME: results.to_json().encode()})
     return write_pages(results, Path(out))
 
 
@@ -30,11 +30,11 @@ def write_pages(results: Results, folder: Path) -> Path:
     from verification._report.drawing import png  # Matplotlib is slow to import
 
     figures = {f"{figure.name}.png": png(figure) for figure in results.figures}
-    _replace(folder, figures | {REPORT_NAME: render(results).encode()})
+    replace_files(folder, figures | {REPORT_NAME: render(results).encode()})
     return folder / REPORT_NAME
 
 
-def _replace(folder: Path, files: dict[str, bytes]) -> None:
+def replace_files(folder: Path, files: dict[str, bytes]) -> None:
     """Write every file in full before any takes the place of an older one."""
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder, prefix=".writing-") as staging:

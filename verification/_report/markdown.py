@@ -4,12 +4,16 @@ import base64
 import math
 import re
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from verification._report import audit, summary
 from verification._results import MEANT_TO_FAIL, Check, FigureRecord, Results
 from verification._text import counted, number, printable, rounded_up
+
+if TYPE_CHECKING:
+    from verification._refute.result import Refutation
 
 _MOST_ROWS = 40  # in a table whose length depends on what went wrong; results.json has the rest
 _MARKUP = r"[\\`*_\[\]<>|&$~#@]|:(?=//)|(?<=\bwww)\."  # the last two would make links
@@ -38,7 +42,28 @@ def _data_address(figure: FigureRecord) -> _Markdown:
     return _Markdown(f"data:image/png;base64,{base64.b64encode(png(figure)).decode()}")
 
 
+def render_refutation(found: "Refutation") -> str:
+    return _environment().get_template("refutation.md.jinja").render(found=found)
+
+
 def _fill(template: str, results: Results, image: Callable[[FigureRecord], _Markdown]) -> str:
+    environment = _environment()
+    environment.filters["image"] = image
+    return environment.get_template(f"{template}.md.jinja").render(
+        results=results,
+        summary=summary,
+        words=audit,
+        claims={claim.id: claim for claim in results.claims},
+        sections=summary.sections(results),
+        rows=summary.summarize(results),
+        meant_to_fail=[check for check in results.checks if check.kind in MEANT_TO_FAIL],
+        undecided=summary.undecided(results),
+        sampled=[check for check in results.checks if check.alpha],
+        most_rows=_MOST_ROWS,
+    )
+
+
+def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader(__package__, "templates"),
         undefined=StrictUndefined,
@@ -52,7 +77,6 @@ def _fill(template: str, results: Results, image: Callable[[FigureRecord], _Mark
         "block": _block,
         "number": _number,
         "slack": _slack,
-        "image": image,
         "counted": counted,
         "grouped": "{:,}".format,
         "rounded_up": rounded_up,
@@ -60,18 +84,7 @@ def _fill(template: str, results: Results, image: Callable[[FigureRecord], _Mark
         "exceedances": _exceedances,
         "verdict_counts": summary.verdict_counts,
     }
-    return environment.get_template(f"{template}.md.jinja").render(
-        results=results,
-        summary=summary,
-        words=audit,
-        claims={claim.id: claim for claim in results.claims},
-        sections=summary.sections(results),
-        rows=summary.summarize(results),
-        meant_to_fail=[check for check in results.checks if check.kind in MEANT_TO_FAIL],
-        undecided=summary.undecided(results),
-        sampled=[check for check in results.checks if check.alpha],
-        most_rows=_MOST_ROWS,
-    )
+    return environment
 
 
 def _plain(value: object) -> str:

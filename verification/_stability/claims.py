@@ -23,6 +23,8 @@ TOPIC = Topic(
 STABLE = "stable"  # a gamma-stable function: every upper bound
 MEMORIZER = "memorizer"
 LARGER_MEMORIZER = "larger memorizer"  # of the two, the one with the larger second moment
+SIGNED = "signed memorizer"
+SWITCHING = "switching memorizer"
 RARE_FEATURE = "rare feature"
 SAMPLED_WITNESS = "sampled witness"
 
@@ -40,7 +42,7 @@ def _apply(function: Callable[..., float], fixed: dict[str, Any], params: Parame
     return function(**given | fixed)
 
 
-def _second_moment(method: str, formula: str, source: str) -> Claim:
+def _second_moment(method: str, formula: str, source: str, note: str = "") -> Claim:
     return Claim(
         id=f"stability.second_moment.{method}",
         kind="theorem",
@@ -49,6 +51,7 @@ def _second_moment(method: str, formula: str, source: str) -> Claim:
         statistic=SecondMoment(GAP),
         bound=applied(bounds.second_moment, method=method),
         runs_on=STABLE,
+        note=note,
     )
 
 
@@ -88,6 +91,12 @@ THEOREMS = (
     _second_moment("bousquet_elisseeff", "1/(2n) + 6γ", f"{FV}, equation (2)"),
     _second_moment("feldman_vondrak", "16γ² + 2/n", f"{FV}, equation (5)"),
     _second_moment("refined", "(2γ + √(4γ² + 1/(4n)))²", f"{FV}, Lemma 4.2; {_DERIVED}"),
+    _second_moment(
+        "influence",
+        "max (a + √((1 + 1/n)(a(γ − a) + 1/(4n))))²",
+        _DERIVED,
+        "The maximum is over 0 ≤ a ≤ γ. For γ² ≤ 1/(n+1) the bound is (γ + √(n+1)/(2n))².",
+    ),
     _tail("bousquet_elisseeff", "(4γ + 1/n)√(n ln(1/δ)/2) + 2γ", f"{FV}, equation (3)"),
     _tail("mcdiarmid", "(2γ + 1/n)√(n ln(1/δ)/2) + γ", f"{FV}, Lemma 3.3 and (1); {_DERIVED}"),
     _tail("feldman_vondrak", "8√((2γ + 1/n) ln(8/δ))", f"{FV}, equation (6)"),
@@ -99,10 +108,11 @@ THEOREMS = (
     ),
     _tail(
         "chebyshev",
-        "√(V/δ), V the least bound on EΔ²",
+        "√(V/δ), V the least of (2), (5) and refined",
         f"{FV}, section 1.1",
         absolute=True,
     ),
+    _tail("influence", "γ + ½√((1 + 1/n)(γ² + 1/n)/δ)", _DERIVED, absolute=True),
     _tail(
         "bkz",
         "min δ^(−1/p)(2γ + 24√2 pγ⌈log₂n⌉ + 4√(p/n))",
@@ -142,6 +152,29 @@ LOWER_BOUNDS = (
         runs_on=LARGER_MEMORIZER,
         note="That is EΔ² ≥ the larger of γ² + (1−γ)²/(4n) and, for γ ≤ 1/2, the aligned "
         "memorizer's closed form.",
+    ),
+    Claim(
+        id="stability.lower.second_moment.signed_memorizer",
+        kind="lower_bound",
+        statement="EΔ² can reach γ² + γ(1−γ)E|s|/n + (1−γ)²/(4n)",
+        source=_DERIVED,
+        statistic=SecondMoment(GAP),
+        relation=">=",
+        bound=applied(bounds.second_moment_lower, method="signed_memorizer"),
+        runs_on=SIGNED,
+        note="Here s is a sum of n fair signs.",
+    ),
+    Claim(
+        id="stability.lower.tail.switching_memorizer",
+        kind="lower_bound",
+        statement="q(Δ) can reach the memorizer's at δ/2",
+        source=_DERIVED,
+        statistic=Quantile(GAP),
+        relation=">=",
+        bound=applied(bounds.tail_lower, method="switching_memorizer"),
+        runs_on=SWITCHING,
+        sweeps=("delta",),
+        note="That needs 2j − n ≥ 1 + 1/γ, for the j of stability.lower.tail.memorizer at δ/2.",
     ),
     Claim(
         id="stability.lower.tail.memorizer",

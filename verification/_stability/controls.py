@@ -13,8 +13,11 @@ from estimators import (
     Memorizer,
     RareFeature,
     RegularizedERM,
+    SignedMemorizer,
+    SwitchingMemorizer,
     anes96,
 )
+from estimators._witnesses import Witness
 from verification._harness.claims import Claim, Subject
 from verification._results import Parameters
 from verification._stability.claims import LOWER_BOUNDS, THEOREMS, applied
@@ -36,7 +39,7 @@ def _control(
     return claim.control(statement, change, *subjects, bound=bound, variant=variant)
 
 
-def _exact(witness: Memorizer | AlignedMemorizer | RareFeature, delta: float = 0.05) -> Subject:
+def _exact(witness: Witness, delta: float = 0.05) -> Subject:
     return Subject(ExactWitness(witness), sweeps={"delta": (delta,)})
 
 
@@ -48,6 +51,7 @@ def controls() -> tuple[Claim, ...]:
     sampled = Subject(SampledWitness(unstable_witness), trials=1000, sweeps={"delta": (0.05,)})
     threshold = bounds.rare_feature_threshold(n=10**6, gamma=0.01, delta=1e-6)
     rare = _exact(RareFeature(n=10**6, gamma=0.01, threshold=threshold), delta=1e-6)
+    signed = _exact(SignedMemorizer(n=10**4, gamma=0.01))
     # Their gamma falls as 1/n and their gap only as 1/sqrt(n), so a large n separates the two.
     learners = [
         Subject(LearnerOnTable(learner, "anes96", anes96(), 10**8), 1000, sweeps={"delta": (0.05,)})
@@ -118,6 +122,38 @@ def controls() -> tuple[Claim, ...]:
             "treats the stability and sampling terms as uncorrelated, with constant 1",
             lambda p: p["gamma"] ** 2 + 1 / (4 * p["n"]),
             _exact(AlignedMemorizer(n=10**4, gamma=0.01)),
+        ),
+        _control(
+            "second_moment.influence",
+            "",
+            "EΔ² ≤ 0.9 times that maximum",
+            "shrinks the bound by 10%",
+            lambda p: 0.9 * applied(bounds.second_moment, method="influence")(p),
+            signed,
+        ),
+        _control(
+            "tail.influence",
+            "",
+            "q(|Δ|) ≤ γ + ½√((1 + 1/n)(γ² + 1/n))",
+            "drops the factor 1/√δ",
+            applied(bounds.tail, method="influence", delta=1 - 1e-15),
+            signed,
+        ),
+        _control(
+            "lower.second_moment.signed_memorizer",
+            "",
+            "the signed memorizer has 1.001 times that EΔ²",
+            "raises the bound by 0.1%",
+            lambda p: 1.001 * applied(bounds.second_moment_lower, method="signed_memorizer")(p),
+            signed,
+        ),
+        _control(
+            "lower.tail.switching_memorizer",
+            "",
+            "the switching memorizer reaches that for every γ",
+            "drops the condition 2j − n ≥ 1 + 1/γ",
+            lambda p: applied(bounds.tail_lower, method="memorizer", delta=p["delta"] / 2)(p),
+            _exact(SwitchingMemorizer(n=10**4, gamma=0.004)),
         ),
         tail_without_gamma("bousquet_elisseeff", "q(Δ) ≤ √(ln(1/δ)/(2n))"),
         _control(

@@ -49,7 +49,9 @@ def _moment_bounds(n: Array, gamma: Array) -> Iterator[Series]:
     for style, method in enumerate(dict.fromkeys([*_MOMENT_LABELS, *bounds.SECOND_MOMENT_METHODS])):
         values = bounds.second_moment(n=n, gamma=gamma, method=method)
         yield curve(_MOMENT_LABELS.get(method, method), "upper", style, n, values)
-    yield curve(_WITNESS, "lower", 0, n, bounds.second_moment_lower(n=n, gamma=gamma))
+    yield curve(
+        _WITNESS, "lower", 0, n, bounds.second_moment_lower(n=n, gamma=gamma, method="best")
+    )
 
 
 def _unit_gaps(instance: LearnerOnTable | SampledWitness, evidence: Evidence) -> Array:

@@ -9,7 +9,15 @@ from fractions import Fraction
 from scipy.optimize import brentq
 
 import bounds
-from estimators import AlignedMemorizer, GradientDescent, Memorizer, RareFeature, RegularizedERM
+from estimators import (
+    AlignedMemorizer,
+    GradientDescent,
+    Memorizer,
+    RareFeature,
+    RegularizedERM,
+    SignedMemorizer,
+    SwitchingMemorizer,
+)
 from verification._guarantee import stability
 from verification._harness.claims import Subject
 from verification._stability import claims
@@ -103,6 +111,10 @@ def witness_subjects(
         yield Subject(ExactWitness(witness), 0, roles, {"delta": deltas})
         sampled = SampledWitness(witness)
         yield Subject(sampled, trials, (claims.SAMPLED_WITNESS,), {"delta": sampled_deltas})
+
+    for kind, role in ((SignedMemorizer, claims.SIGNED), (SwitchingMemorizer, claims.SWITCHING)):
+        best_found = ExactWitness(kind(n=n, gamma=gamma))
+        yield Subject(best_found, 0, (claims.STABLE, role), {"delta": deltas})
 
     # Theory proposes the threshold for each delta; the witness's own law has to confirm the gap.
     best = {d: bounds.rare_feature_threshold(n=n, gamma=gamma, delta=d) for d in deltas}

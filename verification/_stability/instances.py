@@ -17,12 +17,15 @@ from estimators import (
     PrivatePredictor,
     RareFeature,
     RegularizedERM,
+    SignedMemorizer,
+    SwitchingMemorizer,
     anes96,
     easy_population,
     hard_population,
     randhie,
     sample_gaps,
 )
+from estimators._witnesses import Witness
 from verification._guarantee import Learner, loss_range, stability
 from verification._harness.instances import Array, Column, Envelope
 from verification._results import Parameters
@@ -43,6 +46,8 @@ _ALGORITHMS = {
 _WITNESS_NAMES = {
     Memorizer: "memorizer",
     AlignedMemorizer: "aligned_memorizer",
+    SignedMemorizer: "signed_memorizer",
+    SwitchingMemorizer: "switching_memorizer",
     RareFeature: "rare_feature",
 }
 
@@ -108,7 +113,7 @@ class LearnerOnTable:
 
 @dataclass(frozen=True)
 class _WitnessInstance:
-    witness: Memorizer | AlignedMemorizer | RareFeature
+    witness: Witness
 
     @functools.cached_property
     def name(self) -> str:

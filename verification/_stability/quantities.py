@@ -1,7 +1,6 @@
 """The statistics of the gap that a user's bound can be about, and what is known of each."""
 
 import functools
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -22,19 +21,21 @@ class Quantity:
     sweeps: tuple[str, ...] = ()
 
 
-def _abs_mean(n: float, gamma: float) -> float:
-    return math.sqrt(bounds.second_moment(n=n, gamma=gamma))
-
-
 def _tail(n: float, gamma: float, delta: float, two_sided: bool = False) -> float:
     return float(bounds.tail(n=n, gamma=gamma, delta=delta, two_sided=two_sided))
 
 
 QUANTITIES = {
     "mean": Quantity("|EΔ|", SizeOfMean(GAP), bounds.mean, bounds.mean_lower),
-    "abs_mean": Quantity("E|Δ|", AbsMean(GAP), _abs_mean, bounds.mean_lower),
+    "abs_mean": Quantity(
+        "E|Δ|", AbsMean(GAP), functools.partial(bounds.moment, p=1), bounds.mean_lower
+    ),
     "second_moment": Quantity(
-        "EΔ²", SecondMoment(GAP), bounds.second_moment, bounds.second_moment_lower, power=2
+        "EΔ²",
+        SecondMoment(GAP),
+        bounds.second_moment,
+        functools.partial(bounds.second_moment_lower, method="best"),
+        power=2,
     ),
     "tail": Quantity("q(Δ)", Quantile(GAP), _tail, bounds.tail_lower, sweeps=("delta",)),
     "abs_tail": Quantity(

@@ -27,7 +27,7 @@ def ratios(n: float, scaled_gammas: Array, delta: float | None) -> Array:
     if delta:
         found[useful] = 1 / bounds.tail_lower(n=n, gamma=gamma[useful], delta=delta)
     else:
-        found[useful] = 1 / bounds.second_moment_lower(n=n, gamma=gamma[useful])
+        found[useful] = 1 / bounds.second_moment_lower(n=n, gamma=gamma[useful], method="best")
     return np.asarray(found * upper)
 
 

@@ -1,0 +1,144 @@
+"""Refute a conjectured bound, or report the closest approach."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from decimal import ROUND_FLOOR, Context
+from pathlib import Path
+from typing import Any
+
+from estimators._arguments import whole
+from verification._refute import context, formula
+from verification._refute.certify import certify
+from verification._refute.region import Region, Span, digits
+from verification._refute.result import Refutation
+from verification._refute.search import LARGEST_C, Approach, Search, sizes_for
+from verification._report.files import check_writable, replace_files
+from verification._report.markdown import render_refutation
+from verification._running import PathName
+
+CERTIFICATE_NAME, EXPLANATION_NAME = "certificate.json", "refutation.md"
+_TRIES = 3  # certificates to attempt from one batch
+
+
+def refute(
+    conjecture: str | Callable[..., float],
+    statistic: str | None = None,
+    *,
+    n: Span = None,
+    gamma: Span = None,
+    delta: Span = None,
+    alphabet: int | None = None,
+    out: PathName | None = None,
+) -> Refutation:
+    """Search the gamma-stable functions into [0, 1] for a counterexample to a conjectured bound.
+
+    `conjecture` is text such as "second_moment <= gamma**2 + 1/(4*n)", or a function of any of n,
+    gamma, delta and C, by name. A function bounds `statistic`, by default the tail if it takes
+    delta. `n`, `gamma` and `delta` each pin a number or a range (low, high). `alphabet` searches
+    only the order-blind functions on that many equally likely symbols. With `out`, the certificate
+    and an explanation are written there.
+
+    >>> refute("mean <= gamma / 2").refuted
+    True
+    """
+    if isinstance(conjecture, str) and statistic is not None:
+        raise ValueError("a conjecture in text names its own statistic")
+    claim = (
+        formula.parse(conjecture)
+        if isinstance(conjecture, str)
+        else formula.of_function(conjecture, statistic)
+    )
+    if delta is not None and not claim.statistic.is_tail:
+        raise ValueError(f"only a bound on the tail has a delta, not {claim.statistic.name}")
+    region = Region.of(n, gamma, delta if claim.statistic.is_tail else 0.5)
+    if alphabet is not None:
+        alphabet = whole("alphabet", alphabet, 2, 20)
+        region = replace(region, n=sizes_for(alphabet, region.n, pinned=n is not None))
+    if out is not None:
+        check_writable(out)
+
+    found = _run(Search(claim, region, alphabet))
+    if out is not None:
+        files = {EXPLANATION_NAME: render_refutation(found)}
+        files |= {CERTIFICATE_NAME: _json(found.certificate)} if found.certificate else {}
+        replace_files(Path(out), {name: text.encode() for name, text in files.items()})
+    return found
+
+
+def _run(search: Search) -> Refutation:
+    claim, doubtful = search.conjecture, None
+    search.refuse_if_undefined()
+    for batch in search:
+        for approach in _plainest_first([a for a in batch if a.violates])[:_TRIES]:
+            constant = LARGEST_C if search.has_constant else None
+            if certificate := certify(claim, approach.candidate, constant):
+                return _outcome(search, approach, refuted=True, certificate=certificate)
+            doubtful = approach
+    sound = [approach for approach in search.seen if not approach.violates]
+    if not sound:
+        raise ValueError(
+            f"the formula cannot be evaluated exactly at {doubtful and doubtful.point}"
+        )
+    closest = max(
+        sound, key=lambda approach: float(f"{approach.pressure:.9g}")
+    )  # the first of a tie
+    if not search.has_constant:
+        return _outcome(search, closest)
+
+    least = closest.pressure
+    below = float(Context(3, ROUND_FLOOR).create_decimal(least * (1 - 1e-6)))
+    enough = _plainest_first([a for a in sound if a.pressure > below * (1 + 1e-7)])
+    attempts = (certify(claim, a.candidate, below) for a in enough[:_TRIES] if least)
+    return _outcome(search, closest, constant=least, certificate=next(filter(None, attempts), None))
+
+
+def _plainest_first(approaches: Sequence[Approach]) -> list[Approach]:
+    """Prefer a small n, then a clear margin, then round numbers that are not extreme."""
+
+    def effort(approach: Approach) -> tuple[float, ...]:
+        n, gamma, delta = approach.point
+        narrow = approach.candidate.value < approach.bound + 1e-3 * abs(approach.bound)
+        return n, narrow, gamma in (0, 1), digits(gamma) + digits(delta), -gamma * delta
+
+    return sorted(approaches, key=effort)
+
+
+def _outcome(
+    search: Search,
+    approach: Approach,
+    *,
+    refuted: bool = False,
+    certificate: dict[str, Any] | None = None,
+    constant: float | None = None,
+) -> Refutation:
+    claim, region, (n, gamma, delta) = search.conjecture, search.region, approach.point
+    stronger = None if refuted else context.strongest(claim, search.seen, constant)
+    axes = ("n", "gamma", "delta")[: 2 + claim.statistic.is_tail]
+    return Refutation(
+        conjecture=str(claim),
+        refuted=refuted,
+        certificate=certificate,
+        n=n,
+        gamma=gamma,
+        delta=delta if claim.statistic.is_tail else None,
+        family=approach.candidate.family,
+        value=approach.candidate.value,
+        bound=approach.bound if constant is None else float(claim.at(n, gamma, delta, constant)),
+        constant=constant,
+        growth=tuple(context.growth(search.seen, region)) if constant else (),
+        stronger_by=stronger[0] if stronger else None,
+        stronger_at=stronger[1] if stronger else None,
+        searched={name: (getattr(region, name)[0], getattr(region, name)[-1]) for name in axes},
+        witnesses=search.witnesses,
+        points=len({seen.point for seen in search.seen}),
+        unconfirmed=0 if refuted else sum(seen.violates for seen in search.seen),
+        undefined=len(search.undefined),
+    )
+
+
+def _json(certificate: dict[str, Any]) -> str:
+    """Put each key on a line, and each row of a table."""
+    lines = (f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in certificate.items())
+    text = "{\n" + ",\n".join(lines) + "\n}\n"
+    return text.replace('{"counts"', '\n    {"counts"').replace('{"parts"', '\n    {"parts"')
