@@ -1,0 +1,10 @@
+"""Users' tables: read exactly, or refused with the cause, the place and the remedy.
+
+A loader (`delimited`, `parquet`, `memory`) puts the cells in DuckDB, and `assemble` takes all of
+them through the same checks. pandas and DuckDB are imported on first use.
+"""
+
+from verification._tables.read import read_table, table_of
+from verification._tables.table import ReadOptions, Table
+
+__all__ = ["ReadOptions", "Table", "read_table", "table_of"]

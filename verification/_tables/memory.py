@@ -1,0 +1,94 @@
+"""Load data frames, arrays and lists of rows."""
+
+from __future__ import annotations
+
+from numbers import Number
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from verification._tables.cells import Cells
+from verification._tables.table import check_size
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from duckdb import DuckDBPyConnection
+
+
+def frame_of(X: Any, y: Any) -> tuple[pd.DataFrame, str]:
+    """Return one frame that holds both arguments, and the name of its target."""
+    import pandas as pd
+
+    if hasattr(X, "toarray"):
+        raise ValueError("X is a sparse matrix; pass X.toarray()")
+    if isinstance(X, pd.DataFrame):
+        frame = X
+    else:
+        if isinstance(X, list | tuple):
+            _check_rows(X)
+        elif not isinstance(X, np.ndarray) or X.ndim != 2:
+            raise ValueError("X must be a pandas DataFrame, a 2-d array or a list of rows")
+        check_size(rows=len(X), columns=len(X[0]) if len(X) else 0)
+        frame = pd.DataFrame(X if isinstance(X, np.ndarray) else list(map(list, X)))
+        frame.columns = [f"x{i}" for i in range(frame.shape[1])]
+    check_size(rows=len(frame), columns=frame.shape[1])
+    if isinstance(y, str):
+        return frame, y
+    if np.ndim(y) != 1 or len(y) != len(frame):
+        raise ValueError(
+            f"y must be the name of a column, or one value for each of the {len(frame):,} rows "
+            f"of X; it has shape {np.shape(y)}"
+        )
+    if isinstance(y, pd.Series) and frame is X and not y.index.equals(X.index):
+        raise ValueError("X and y have different indexes; align them, or pass y.to_numpy()")
+    values = pd.Series(y).reset_index(drop=True)
+    name = "y" if values.name is None else str(values.name)
+    return pd.concat([frame.reset_index(drop=True), values.rename(name)], axis=1), name
+
+
+def _check_rows(rows: list[Any] | tuple[Any, ...]) -> None:
+    for i, row in enumerate(rows):
+        if not (isinstance(row, list | tuple) or np.ndim(row) == 1):
+            raise ValueError(f"X[{i}] is not a row; X must be a list of lists")
+        if len(row) != len(rows[0]):
+            raise ValueError(f"X[{i}] has length {len(row)}, but X[0] has length {len(rows[0])}")
+
+
+def load(database: DuckDBPyConnection, frame: pd.DataFrame, decimal: str | None) -> Cells:
+    import pandas as pd
+
+    def text(cell: object) -> str:
+        return str(cell).replace(".", decimal or ".") if isinstance(cell, Number) else str(cell)
+
+    columns, selected = {}, []
+    numeric, declared_text, unusable = set(), set(), set()
+    for i, (_, column) in enumerate(frame.reset_index(drop=True).infer_objects().items()):
+        if column.dtype == "category":
+            declared_text.add(i)
+        if column.dtype.kind in "iuf":
+            numeric.add(i)
+            exact = column.dtype.kind != "f" and not column.hasnans
+            columns[f"c{i}"] = (
+                column.to_numpy(f"{column.dtype.kind}8")
+                if exact
+                else column.to_numpy(float, na_value=np.nan)
+            )
+        else:
+            cells = column.astype(object).where(column.notna(), "")
+            if not all(issubclass(t, str | Number | np.bool_) for t in set(map(type, cells))):
+                unusable.add(i)
+            columns[f"c{i}"] = pd.Series(list(map(text, cells)), dtype=object)
+        selected.append(f"c{i}" if i in numeric else f"c{i}::VARCHAR AS c{i}")
+    if not columns:
+        raise ValueError("X has no columns")
+    database.register("frame", pd.DataFrame(columns, copy=False))
+    database.execute(f"CREATE TABLE cells AS SELECT {', '.join(selected)} FROM frame")
+    return Cells(
+        database,
+        [str(name) for name in frame.columns],
+        np.arange(len(frame)),
+        "row {} (counting from 0)",
+        numeric=frozenset(numeric),
+        declared_text=frozenset(declared_text),
+        unusable=frozenset(unusable),
+    )

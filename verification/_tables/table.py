@@ -1,0 +1,72 @@
+"""What the reader takes and returns, and how large a table may be."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from verification._tables.names import folded
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+LIMITS = {"rows": 10**7, "columns": 5_000, "cells": 3 * 10**8, "bytes": 8 * 10**9}
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """How to read a table. Each field is the flag of the same name."""
+
+    sep: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    skip_rows: int | None = None
+    drop_empty: bool = False
+    categorical: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.separator not in (None, *",;\t|: "):
+            raise ValueError(f"--sep must be ',', ';', '|', ':', ' ' or tab, not {self.sep!r}")
+        if self.decimal not in (None, ".", ","):
+            raise ValueError(f"--decimal must be '.' or ',', not {self.decimal!r}")
+        if self.skip_rows is not None and (type(self.skip_rows) is not int or self.skip_rows < 0):
+            raise ValueError(f"--skip-rows must be 0, 1, 2, ..., not {self.skip_rows!r}")
+        for flag, names in ("--categorical", self.categorical), ("--ignore", self.ignore):
+            if isinstance(names, str):
+                raise ValueError(f"{flag} takes a list of names, such as [{names!r}]")
+
+    @property
+    def separator(self) -> str | None:
+        return "\t" if self.sep in ("tab", "\\t") else self.sep
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A checked table. Each column is finite float64, or a Categorical of sorted strings."""
+
+    features: pd.DataFrame
+    target: pd.Series
+    dropped_rows: tuple[int, ...]
+    ignored: tuple[str, ...]
+    digest: str
+
+
+def check_size(**sizes: int) -> None:
+    sizes["cells"] = sizes.get("rows", 0) * sizes.get("columns", 0)
+    for unit, size in sizes.items():
+        if size > LIMITS[unit]:
+            raise ValueError(f"{size:,} {unit} are past the limit of {LIMITS[unit]:,}; use a part")
+
+
+def digest(columns: Iterable[pd.Series]) -> str:
+    """Hash the names, kinds and values, in a form that no platform or spelling changes."""
+    content = hashlib.sha256()
+    for column in columns:
+        labels = list(column.cat.categories) if column.dtype == "category" else None
+        content.update(json.dumps([folded(column.name), len(column), labels]).encode())
+        content.update((column if labels is None else column.cat.codes).to_numpy("<f8").tobytes())
+    return content.hexdigest()
