@@ -46,7 +46,7 @@ def erm_excess_risk(
     ball compared against. L and B must hold on that ball and wherever the learner can end.
 
     >>> round(erm_excess_risk(n=1e6, lam=0.01, delta=0.05), 4)
-    0.0129
+    0.0098
     """
     gamma = erm_stability(n=n, lam=lam, lipschitz=lipschitz, solver_error=solver_error)
     bias = np.multiply(lam, positive("radius", radius) ** 2 / 2) + np.multiply(
@@ -74,7 +74,7 @@ def gd_excess_risk(
     t is the tail bound `method` at `gd_stability`. The loss is smooth and step <= 1 / smoothness.
 
     >>> round(gd_excess_risk(n=1e6, step=1, steps=100, smoothness=1, delta=0.05), 4)
-    0.0129
+    0.0098
     """
     step, steps, beta = together(
         step=positive("step", step),
@@ -109,7 +109,7 @@ def best_erm_lam(
     """Return the lam that minimises `erm_excess_risk` for an exact solver.
 
     >>> round(best_erm_lam(n=1e6, delta=0.05), 4)
-    0.0092
+    0.0033
     """
     names = chosen(method, TAIL_METHODS, best=BEST_TAIL_METHODS)
     n, delta, radius, lipschitz, width = together(
@@ -151,7 +151,7 @@ def best_gd_step(
     That bound is ERM's with lam = 1 / (step steps).
 
     >>> round(best_gd_step(n=1e6, steps=1000, smoothness=1, delta=0.05), 3)
-    0.109
+    0.307
     """
     names = chosen(method, TAIL_METHODS, best=BEST_TAIL_METHODS)
     count, beta = whole("steps", steps, 1), at_least("smoothness", smoothness, 0)

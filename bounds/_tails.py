@@ -197,7 +197,7 @@ def tail(
     up it is vacuous.
 
     >>> round(tail(n=1e6, gamma=1e-3, delta=0.01), 7)
-    0.0406155
+    0.0080711
     """
     names = chosen(method, TAIL_METHODS, best=BEST_TAIL_METHODS)
     if not isinstance(two_sided, bool | np.bool_):

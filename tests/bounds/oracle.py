@@ -20,7 +20,17 @@ def second_moments(n, gamma):
         "bousquet_elisseeff": 1 / (2 * n) + 6 * gamma,
         "feldman_vondrak": 16 * gamma**2 + 2 / n,
         "refined": (2 * gamma + mp.sqrt(4 * gamma**2 + 1 / (4 * n))) ** 2,
+        "influence": influence(n, gamma) ** 2,
     }
+
+
+def influence(n, gamma):
+    """Maximise over a, which the closed form does by hand."""
+
+    def norm(a):
+        return a + mp.sqrt((1 + 1 / n) * (a * (gamma - a) + 1 / (4 * n)))
+
+    return -minimum(lambda share: -norm(share * gamma), -1, 0)
 
 
 def tails(n, gamma, delta):
@@ -37,7 +47,10 @@ def tails(n, gamma, delta):
         "feldman_vondrak": 8 * mp.sqrt((2 * g + 1 / n) * mp.log(8 / d)),
         "feldman_vondrak_optimized": 2
         * minimum(lambda e: mp.exp(e) - 1 + g + 2 * (2 * g + 1 / n) * log_m / e, -25, 4),
-        "chebyshev": mp.sqrt(min(second_moments(n, g).values()) / d),
+        "chebyshev": mp.sqrt(
+            min(v for k, v in second_moments(n, g).items() if k != "influence") / d
+        ),
+        "influence": g + mp.sqrt((1 + 1 / n) * (g**2 / 4 + 1 / (4 * n)) / d),
         "bkz": markov(lambda p: 2 * g + 24 * mp.sqrt(2) * p * g * levels + 4 * mp.sqrt(p / n)),
         "log_free": markov(lambda p: 33 * p * g + mp.sqrt(2 * p / n)),
     }

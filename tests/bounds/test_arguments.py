@@ -31,6 +31,7 @@ GOOD = {
     "m": 20,
     "radius": 1.5,
     "epochs": 2,
+    "p": 3,
 }
 BAD = dict.fromkeys(GOOD, -1) | {"n": 0, "delta": 2, "lam": 0, "loss_range": 0}
 # query_plan returns a record for one point, and has tests of its own.

@@ -53,7 +53,7 @@ def test_unreachable_gap_gives_the_smallest_one():
     smallest = math.sqrt(4e-4 * math.log(20)) + 1e-4  # McDiarmid at n = 1 / (2 gamma)
     with pytest.raises(ValueError, match=f"reachable gap is {smallest:.6g}, at n = 5,000"):
         bounds.sample_size(gap=0.01, gamma=1e-4, delta=0.05, method="mcdiarmid")
-    with pytest.raises(ValueError, match=r"reachable gap is 0\.178885"):
+    with pytest.raises(ValueError, match=r"reachable gap is 0\.0323607"):  # γ + γ/√(4δ)
         bounds.sample_size(gap=0.01, gamma=0.01, delta=0.05)
 
 

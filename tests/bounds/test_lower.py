@@ -31,6 +31,17 @@ def test_second_moment_by_enumeration(n, gamma):
         for gap in laws
     )
     assert_just_below(bounds.second_moment_lower(n=n, gamma=gamma), exact)
+    sizes = (g + (1 - g) * Fraction(abs(2 * c - n), 2 * n) for c in range(n + 1))
+    signed = sum(math.comb(n, c) * size**2 for c, size in enumerate(sizes)) / 2**n
+    assert_just_below(bounds.second_moment_lower(n=n, gamma=gamma, method="best"), signed)
+
+
+@pytest.mark.parametrize("n", [3, 20, 301])
+@pytest.mark.parametrize("delta", [0.9, 0.05, 1e-18])
+def test_the_switching_memorizer_counts_both_tails_once_it_has_switched(n, delta):
+    s = 2 * next(j for j, tail in enumerate(at_least(n)[1:]) if 2 * tail <= delta) - n
+    exact = Fraction(1, 8) + Fraction(7 * s, 16 * n) if s > 9 else -1
+    assert_just_below(bounds.switching_memorizer_tail_lower(n=n, gamma=0.125, delta=delta), exact)
 
 
 @pytest.mark.parametrize("n", [1, 2, 7, 100, 301])

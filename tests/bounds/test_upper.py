@@ -41,7 +41,7 @@ def test_random_points_match_mpmath(n, gamma, delta):
 
 def test_reference_row():
     got = [bounds.tail(n=1e6, gamma=1e-3, delta=0.01, method=m) for m in bounds.TAIL_METHODS]
-    expected = [6.07323, 3.03737, 0.925234, 0.541154, 0.0406155, 8.52636, 0.421328]
+    expected = [6.07323, 3.03737, 0.925234, 0.541154, 0.0406155, 8.52636, 0.421328, 0.00807107]
     assert got == pytest.approx(expected, rel=2e-6)
 
 
@@ -52,13 +52,13 @@ def test_best_leaves_out_the_preprint():
 
 
 def test_best_second_moment_is_the_smallest():
-    assert bounds.second_moment(n=100, gamma=0.9) == pytest.approx(0.005 + 5.4)
+    assert bounds.second_moment(n=100, gamma=9) == pytest.approx(0.005 + 54)
     assert bounds.second_moment(n=100, gamma=0) == pytest.approx(1 / 400)
 
 
 @pytest.mark.parametrize("method", bounds.TAIL_METHODS)
 def test_two_sides_halve_delta_only_for_one_sided_bounds(method):
-    delta = 0.02 if method in ("chebyshev", "bkz", "log_free") else 0.01
+    delta = 0.02 if method in ("chebyshev", "bkz", "log_free", "influence") else 0.01
     both = bounds.tail(n=500, gamma=0.003, delta=0.02, method=method, two_sided=True)
     assert both == bounds.tail(n=500, gamma=0.003, delta=delta, method=method)
 
@@ -109,3 +109,17 @@ def test_learner_constants():
     descent = {"n": 50, "step": 0.5, "steps": 16, "lipschitz": 3}
     assert bounds.gd_stability(**descent, smoothness=4) == pytest.approx(2.88)
     assert bounds.gd_stability(**descent, smoothness=None) == pytest.approx(38.88)
+
+
+@pytest.mark.parametrize(
+    ("n", "gamma", "p"), [(1e4, 0.01, 1), (1e4, 1e-4, 6), (2**40, 1e-5, 12), (2**60, 1e-7, 12)]
+)
+def test_each_route_to_a_moment_matches_mpmath(n, gamma, p):
+    q, spread = max(p, 2), (2 * gamma + 1 / n) * math.sqrt(n)
+    integral = oracle.mp.quad(lambda t: q * t ** (q - 1) * 2 * oracle.mp.exp(-2 * t**2), [0, 2, 20])
+    expected = min(
+        min(oracle.second_moments(n, gamma).values()) ** (1 / q),
+        gamma + spread * integral ** (1 / q),
+        2 * gamma + 24 * math.sqrt(2) * q * gamma * math.ceil(math.log2(n)) + 4 * math.sqrt(q / n),
+    )
+    assert bounds.moment(n=n, gamma=3 * gamma, p=p, loss_range=3) == pytest.approx(3 * expected)

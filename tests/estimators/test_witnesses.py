@@ -10,7 +10,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from estimators import AlignedMemorizer, ExactLaw, Memorizer, RareFeature
+from estimators import (
+    AlignedMemorizer,
+    ExactLaw,
+    Memorizer,
+    RareFeature,
+    SignedMemorizer,
+    SwitchingMemorizer,
+)
 from estimators._binomial import upper_tail, window
 
 
@@ -27,10 +34,10 @@ def literal(witness, sample, point):
     return Fraction(float(witness.loss(total=total, sign=point[1], seen=point in sample)))
 
 
-@pytest.mark.parametrize("kind", [Memorizer, AlignedMemorizer])
-@pytest.mark.parametrize("n", [1, 2, 5])
-def test_memorizers_are_stable_and_have_their_laws(kind, n):
-    witness, law, moved = kind(n=n, gamma=0.125), Counter(), 0
+@pytest.mark.parametrize("kind", [Memorizer, AlignedMemorizer, SignedMemorizer, SwitchingMemorizer])
+@pytest.mark.parametrize(("n", "gamma"), [(1, 0.125), (2, 0.125), (5, 0.125), (4, 0.375)])
+def test_memorizers_are_stable_and_have_their_laws(kind, n, gamma):
+    witness, law, moved = kind(n=n, gamma=gamma), Counter(), 0
     points = list(itertools.product(range(n + 1), (-1, 1)))
     for signs in itertools.product((-1, 1), repeat=n):
         sample = list(enumerate(signs))
@@ -40,7 +47,7 @@ def test_memorizers_are_stable_and_have_their_laws(kind, n):
             before = literal(witness, sample, z)
             assert 0 <= before <= 1
             moved = max(moved, abs(before - literal(witness, [new, *sample[1:]], z)))
-    assert 0 < moved <= 0.125
+    assert 0 < moved <= gamma
     assert atoms(witness.law()) == law
     assert witness.law().mean() == (sum(v * p for v, p in law.items()),) * 2
 

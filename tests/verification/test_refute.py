@@ -162,7 +162,8 @@ def test_the_programs_find_the_signed_memorizer_and_the_families_match_their_the
 
 
 def test_both_readers_of_a_formula_agree():
-    text = "tail <= -2^2 + 2**-1 * min(n, 3, ceil(log2(n))) / floor(exp(1.5)) + pi*sqrt(gamma) - log(delta)/e"
+    text = "tail <= -2^2 + 2**-1 * min(n, 3, ceil(log2(n))) / floor(exp(1.5))"
+    text += " + pi*sqrt(gamma) - log(delta)/e"
     expected = -4 + 0.5 * 3 / 4 + math.pi * 0.5 - math.log(0.1) / math.e
     assert parse(text).at(8, 0.25, 0.1) == pytest.approx(expected)
     witness = families.coin_witness(Fraction(1, 2), [[(0, Fraction(0))]] * 4)
