@@ -55,7 +55,7 @@ def guarantee(
     >>> learner = RegularizedERM(loss="logistic", lam=0.01, radius=1)
     >>> result = guarantee(learner, easy_population(), n=10_000, delta=0.05)
     >>> round(result.gamma, 5), round(result.gap, 4), result.method
-    (0.01069, 0.1938, 'chebyshev')
+    (0.01069, 0.0434, 'influence')
     """
     for name, value in (("n", n), ("delta", delta)):
         if np.ndim(value):

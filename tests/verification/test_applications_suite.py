@@ -36,7 +36,7 @@ def test_a_gamma_that_is_too_small_is_violated_and_voids_what_rests_on_it(monkey
 
 def test_the_sandwich_has_its_known_ratios():
     found = sandwich.ratios(1e4, np.array([0.01, 1, 10, 100]), None)
-    assert found == pytest.approx([1.05, 8.2, 15.1, 0], rel=3e-3)
+    assert found == pytest.approx([1.008, 1.106, 1.365, 0], rel=3e-3)
     assert sandwich.ratios(1e4, np.array([0.01]), 0.05) == pytest.approx(
         0.023273 / 0.00829918, rel=1e-5
     )

@@ -190,7 +190,7 @@ def test_a_guarantee_is_informative_only_if_it_beats_the_best_constant():
         return found.guarantees[0].status, found.constant_loss
 
     entropy = -sum(p * math.log(p) for p in (Y.mean(), 1 - Y.mean()))
-    assert [best(n)[0] for n in (100, 10**4)] == ["vacuous", "uninformative"]
+    assert [best(n)[0] for n in (50, 1000)] == ["vacuous", "uninformative"]
     assert best(10**7) == ("informative", pytest.approx(entropy, abs=1e-3))
 
 

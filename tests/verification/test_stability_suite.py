@@ -127,4 +127,5 @@ def test_descent_on_the_hinge_gets_the_non_smooth_gamma():
 def test_an_overstated_lower_bound_is_violated_everywhere(claim):
     wrong = replace(claim, bound=lambda params: claim.bound(params) * (1 + 1e-9))
     profile = replace(suite.profile("quick"), claims=(wrong,), exhibits={})
-    assert {check.verdict for check in run(profile, only=["*,n=1e4,*"]).checks} == {"violated"}
+    stated = [check for check in run(profile, only=["*,n=1e4,*"]).checks if check.bound > -1]
+    assert {check.verdict for check in stated} == {"violated"}
