@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable, Mapping
 from decimal import ROUND_CEILING, Context
 
+STRONGER = "stronger than every theorem that gapcheck knows, preprints aside"
+
 
 def number(value: float, digits: int = 3) -> str:
     """Round to significant digits, with a short exponent.

@@ -221,7 +221,7 @@ def test_the_command_writes_a_report_that_its_own_line_reproduces(tmp_path, monk
     assert main(["audit", "my data.csv", *words, "--trials", "4", "--jobs", "1"]) == 0
     assert "its true error rate is at most" in capsys.readouterr().out
     report = Path("reports/latest/report.md").read_text()
-    places = [report.index(x) for x in ("> On 100 held", "Out of bag", "inapplicable", "## Data")]
+    places = [report.index(x) for x in ("> Fitted on 400", "Out of bag", "inapplicable", "## Data")]
     assert all(a < b for a, b in itertools.pairwise(places))
     html = MarkdownIt("commonmark").enable("table").render(report)
     assert "<td>&lt;b&gt;$x$|*a*[l](www.a.b)" in html
@@ -251,7 +251,8 @@ def test_the_command_writes_a_report_that_its_own_line_reproduces(tmp_path, monk
         ({"loss": "absolute"}, "loss of a classifier"),
         ({"holdout": 1}, "holdout"),
         ({"holdout": 0.1, "test": TEST}, "not both"),
-        ({"test": (X, Y)}, "none of it is held out"),
+        ({"test": (X[::-2], Y[::-2])}, "not held out"),
+        ({"test": (TEST[0], TEST[1] + 2), "learner": LinearSVC()}, "code them alike"),
         ({"delta": 0.95}, "chance of failure"),
         ({"y": X[:, 0]}, "regressor"),
         ({"y": np.arange(250) % 3}, "two labels"),
@@ -266,3 +267,33 @@ def test_bad_input_is_refused_with_its_cause(options, message):
 def test_a_sample_of_one_class_is_named():
     with pytest.raises((RunError, ValueError), match="one class only"):
         audit(X, Y, LogisticRegression(), n=2, trials=20, jobs=1)
+
+
+def test_what_undermines_the_sentence_is_said_beside_it():
+    def cautions(*data, **options):
+        return " ".join(audit(*data, **options, trials=10, jobs=1).cautions)
+
+    assert not cautions(X, Y, test=TEST)
+    assert "equal a training row" in cautions(np.tile(X, (3, 1)), np.tile(Y, 3))
+    assert "another distribution" in cautions(X, Y, test=(TEST[0], 1 - TEST[1]))
+    outlier = np.append(TEST[0][1:, 0], 1e3)
+    assert "cut the loss of 1 held-out row" in cautions(
+        X, X[:, 0], "ridge", test=(TEST[0], outlier)
+    )
+
+
+def test_a_guarantee_at_another_size_is_about_the_table_alone():
+    assert "nothing of unseen data" in str(audit(X, Y, params={"lam": 1}, n=1e6, **FAST))
+    assert "known in advance" in str(audit(X, Y, params={"lam": 1}, **FAST))
+
+
+def test_a_fitted_learner_is_fitted_afresh_and_a_frozen_one_is_refused():
+    frozen = pytest.importorskip("sklearn.frozen")
+    wrong = LogisticRegression().fit(X, 1 - Y)
+    found = audit(X, Y, wrong, test=TEST, **FAST)
+    assert found.error_rate.loss == pytest.approx(
+        1 - found.model.score(pd.DataFrame(TEST[0]).add_prefix("x"), TEST[1])
+    )
+    assert found.error_rate.loss < 0.3
+    with pytest.raises(ValueError, match="FrozenEstimator"):
+        audit(X, Y, make_pipeline(frozen.FrozenEstimator(wrong)), **FAST)

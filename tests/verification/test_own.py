@@ -144,7 +144,8 @@ def test_a_survivor_below_every_theorem_says_so_with_its_factor():
     assert not results.unexpected
     assert "stronger than every theorem" in results.lead[0]
     assert "factor of up to 1.5 " in results.lead[0]
-    assert "cannot decide" in results.lead[0]
+    with pytest.warns(UserWarning, match="cannot decide"):
+        assert_holds(results, allow="vacuous")
     attained = check_bound(lambda gamma: (gamma + 1e-3) - 1e-3, "mean", only=EXACT[0])
     assert "nowhere below" in attained.lead[0]
     assert_holds(attained)
@@ -227,3 +228,9 @@ def test_nothing_undecided_passes_silently():
         assert_holds(results, allow="violated")
     with pytest.raises(ValueError, match="no claim or check matches"):
         assert_holds(results, "nothing")
+
+
+def test_a_pass_that_the_table_alone_explains_is_flagged():
+    results = check_stability(squared, table=COIN, n=400, gamma=0.005, search=50)
+    with pytest.warns(UserWarning, match="trivial"):
+        assert_holds(results, "*chebyshev")

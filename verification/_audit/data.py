@@ -43,8 +43,6 @@ class Data:
     def joined(cls, table: Table, test: Table) -> Self:
         import pandas as pd
 
-        if test.digest == table.digest:
-            raise ValueError("the test table is the training table, so none of it is held out")
         features = pd.concat([table.features, test.features], ignore_index=True)
         target = np.concatenate([_values(table), _values(test)])
         training, held_out = np.split(np.arange(len(target)), [len(table.target)])
@@ -69,6 +67,11 @@ class Data:
                 f"has {len(labels):,}"
                 + "; for a quantity, use a regressor such as ridge"
                 * (len(labels) > 2)
+            )
+        if not np.isin(codes[self.held_out], codes[self.training]).any():
+            raise ValueError(
+                f"no held-out label, such as {self.target[self.held_out[0]].item()!r}, occurs in "
+                "the training rows; code them alike"
             )
         if not self.is_text:  # scikit-learn takes fractions for a quantity
             labels = labels.astype(int if (labels == labels.round()).all() else str)

@@ -10,7 +10,7 @@ from estimators._types import Array
 from verification._audit.losses import Loss
 from verification._harness.intervals import clopper_pearson
 from verification._results.audit import HeldOut
-from verification._text import counted, number, rounded_up
+from verification._text import number, rounded_up
 
 
 def held_out(losses: Array, loss: Loss, delta: float) -> HeldOut:
@@ -42,10 +42,11 @@ def upper_mean(values: Array, delta: float) -> float:
     return float(brentq(evidence, 0.0, top, xtol=1e-13)) + 1e-12 if evidence(top) > 0 else 1.0
 
 
-def sentence(loss: Loss, result: HeldOut) -> str:
+def sentence(loss: Loss, result: HeldOut, training_rows: int) -> str:
     return (
-        f"On {counted(result.rows, 'held-out row')}, the model's {loss} is "
-        f"{number(result.loss)}; with {100 * result.confidence:.10g}% confidence its true "
-        f"{loss.title} is at most {rounded_up(result.upper)}, assuming that the rows are "
-        "independent draws from the distribution on which it will be used."
+        f"Fitted on {training_rows:,} rows and tested on {result.rows:,} held-out ones, the "
+        f"model's {loss} is {number(result.loss)}; with {100 * result.confidence:.10g}% "
+        f"confidence its true {'capped ' * loss.is_cut}{loss.title} is at most "
+        f"{rounded_up(result.upper)}, assuming that the rows are independent draws from the "
+        "distribution on which it will be used."
     )

@@ -46,6 +46,7 @@ _OF_CLASSES: dict[str, tuple[str, Output, _Formula, float]] = {
     "squared": ("squared error", "score", lambda s, y: _shortfall(s, y) ** 2, 9),
 }
 _OF_VALUES = {"squared": 2, "absolute": 1}  # the power of the error
+_AT_MOST_1 = ("zero_one", "brier")
 NAMES = tuple(_OF_CLASSES | _OF_VALUES)
 
 
@@ -73,13 +74,16 @@ class Loss:
             formula: _Formula = lambda value, y: np.abs(value - y) ** power  # noqa: E731
         else:
             title, reads, formula, usual = _OF_CLASSES[name]
-        if cap is not None and name in ("zero_one", "brier"):
+        if cap is not None and name in _AT_MOST_1:
             raise ValueError(f"the loss {name} is at most 1 already, and takes no cap")
         return cls(name, title, reads, formula, positive("cap", usual if cap is None else cap))  # type: ignore[arg-type]
 
+    @property
+    def is_cut(self) -> bool:
+        return self.name not in _AT_MOST_1
+
     def __str__(self) -> str:
-        natural = self.name in ("zero_one", "brier")
-        return self.title if natural else f"{self.title} (capped at {number(self.cap, 4)} a row)"
+        return self.title + f" (capped at {number(self.cap, 4)} a row)" * self.is_cut
 
     def of(self, outputs: NDArray[Any], y: NDArray[Any]) -> Array:
         if not np.isfinite(outputs).all():

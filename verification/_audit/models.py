@@ -17,6 +17,7 @@ class Fit:
     # Proved for this fit: the most by which any of its losses differs from the exact minimiser's.
     solver_error: Callable[[], float] = lambda: 0.0
     warning: str = ""
+    estimator: Any = None
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from estimators._arguments import whole
 from estimators._types import LARGEST_SAMPLE
+from verification._audit.cautions import refuse_copied_test
 from verification._audit.data import Data
 from verification._audit.linear import PARAMETERS, LinearModel
 from verification._audit.losses import NAMES, Loss
@@ -134,7 +135,7 @@ def run_audit(
         out=request.out,
         progress=progress,
     )
-    return Audit(**dict(results.audit or ()), results=results)
+    return Audit(**dict(results.audit or ()), results=results, model=study.fit.estimator)
 
 
 def _resolved(learner: Any) -> Any:
@@ -169,7 +170,7 @@ def _data(
         data = Data.split(table, 0.2 if holdout is None else holdout, rng)
     else:
         second, name = load(*(test if isinstance(test, tuple) else (test, y)), like=table)  # type: ignore[misc]
-        data = Data.joined(table, second)
+        refuse_copied_test(data := Data.joined(table, second))
         source += f" and, to test, {name}"
         source += f" less {len(second.dropped_rows):,} with empty cells" * bool(second.dropped_rows)
     return data, Provenance(source, table.dropped_rows, table.ignored)

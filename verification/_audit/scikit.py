@@ -96,6 +96,7 @@ class ScikitModel:
             functools.partial(self._outputs, fitted),
             lambda: self._objective.solver_error(fitted, rows),
             str(heard[0].message).strip().splitlines()[0].rstrip(":.") if heard else "",
+            fitted,
         )
 
     def _outputs(self, fitted: Any, kind: Output) -> NDArray[Any]:
@@ -128,6 +129,13 @@ def _configured(learner: Any, params: Mapping[str, Any]) -> Any:
             learner, params = learner(**params), {}
         elif callable(learner) and not hasattr(learner, "fit"):
             learner = learner()
-        return base.clone(learner).set_params(**params)
+        estimator = base.clone(learner)
+        if "FrozenEstimator" in {
+            type(x).__name__ for x in (estimator, *estimator.get_params().values())
+        }:
+            raise ValueError(
+                "a FrozenEstimator cannot be refitted, and may have seen the test rows"
+            )
+        return estimator.set_params(**params)
     except (TypeError, ValueError) as error:
         raise ValueError(f"cannot set up the learner: {error}") from error

@@ -10,6 +10,7 @@ from estimators import TrialError
 from estimators._laws import constant_law
 from estimators._types import Array
 from verification._audit import holdout, refits
+from verification._audit.cautions import cautions
 from verification._audit.data import Data
 from verification._audit.losses import Loss
 from verification._audit.models import Derivation, Fit, Model
@@ -139,9 +140,11 @@ class Study:
 
     def _record(self, gaps: Repeated, provenance: Provenance, evidence: Evidence) -> AuditRecord:
         data, y, known, shares = self.data, self.model.y, self.derivation, self.counts / self.n
-        found = {name: refits.summary(values) for name, values in evidence.values(gaps).items()}
+        drawn, losses = evidence.values(gaps), self.refits.losses(self.fit)
+        found = {name: refits.summary(values) for name, values in drawn.items()}
+        alike = drawn.get(UNSEEN) if self.n == len(data.training) else None
         headline = found.get(UNSEEN) or found.get(OUT_OF_BAG)
-        main = holdout.held_out(self.refits.losses(self.fit)[data.held_out], self.loss, self.delta)
+        main = holdout.held_out(losses[data.held_out], self.loss, self.delta)
         errors = None
         if y.dtype.kind != "f" and self.loss.name != "zero_one":
             mistakes = Loss.named("zero_one", None, y)
@@ -154,7 +157,8 @@ class Study:
             known = None
         warning = f" The learner warned: {self.fit.warning}." if self.fit.warning else ""
         return AuditRecord(
-            sentence=holdout.sentence(self.loss, main),
+            sentence=holdout.sentence(self.loss, main, len(data.training)),
+            cautions=list(cautions(data, self.loss, losses, alike)),
             learner=self.model.description,
             loss=str(self.loss),
             source=provenance.source,

@@ -1,12 +1,13 @@
 """Turn results into a pass or a failure of someone's own test."""
 
+import warnings
 from collections.abc import Sequence
 
 from verification._audit.result import Audit
 from verification._harness.plan import TOO_FEW_TRIALS, matches
 from verification._report.summary import command
 from verification._results import MEANT_TO_FAIL, Check, LeftOut, Results
-from verification._text import nearest, number
+from verification._text import STRONGER, nearest, number
 
 _ALLOWABLE = ("inconclusive", "vacuous", "inapplicable")
 _MOST_SHOWN = 8
@@ -20,6 +21,7 @@ def assert_holds(
     `only` holds glob patterns for the claims or checks to look at. A check that is "inconclusive",
     "vacuous" or "inapplicable" fails too, unless `allow` names that verdict, and at least one check
     must hold in any case. A check that was left out for too few trials counts as inconclusive.
+    It warns if every hold is trivial, or if a bound passed where the witnesses cannot decide it.
     """
     __tracebackhide__ = True  # pytest reads this
     results = results.results if isinstance(results, Audit) else results
@@ -40,8 +42,16 @@ def assert_holds(
         if faults[0][1] in _ALLOWABLE:
             lines.append(f"Choose checks with only=, or pass allow={faults[0][1]!r}.")
         raise AssertionError("\n".join(lines))
-    if not any(isinstance(x, Check) and x.verdict in ("holds", "consistent") for x in outcomes):
+    held = [x for x in outcomes if isinstance(x, Check) and x.verdict in ("holds", "consistent")]
+    if not held:
         raise AssertionError(f"no check holds: nothing was established\nreplay: {command(results)}")
+    if all(check.trivial for check in held):
+        warnings.warn(
+            "these checks are trivial: any learner would pass on this table", stacklevel=2
+        )
+    for paragraph in results.lead:
+        if STRONGER in paragraph:
+            warnings.warn(paragraph, stacklevel=2)
 
 
 def _fault(outcome: Check | LeftOut) -> str:

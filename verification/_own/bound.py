@@ -15,7 +15,7 @@ from verification._running import PathName, run_and_report
 from verification._stability.claims import STABLE, TOPIC
 from verification._stability.grids import REGIMES
 from verification._stability.quantities import QUANTITIES, Quantity
-from verification._text import counted, nearest, number
+from verification._text import STRONGER, counted, nearest, number
 
 _ID = "own.bound"
 _ROUNDING = 1e-12  # the bound is raised by this share, so that its rounding refutes nothing
@@ -125,7 +125,7 @@ def _lead(own: _Bound, results: Results) -> list[str]:
             "The bound is not refuted. On these instances it is nowhere below the best proved one."
         ]
     return [
-        f"This bound is stronger than every theorem that gapcheck knows, preprints aside, by a "
+        f"This bound is {STRONGER}, by a "
         f"factor of up to {number(factor(strongest))} (at {_place(strongest)}). The witnesses "
         "cannot decide that range: a false bound there can pass every check below. It is not "
         "refuted, and not proved."

@@ -6,7 +6,7 @@ from typing import Any
 
 from verification._refute.candidates import Point
 from verification._refute.context import Growth
-from verification._text import counted, exactly, number, rounded_up
+from verification._text import STRONGER, counted, exactly, number, rounded_up
 
 _SYMBOLS = {"n": "n", "gamma": "γ", "delta": "δ"}
 
@@ -68,8 +68,7 @@ class Refutation:
         if self.stronger_by and self.stronger_at:
             yield (
                 f"{'With its least C, this' if self.constant is not None else 'This'} conjecture "
-                "is stronger than every theorem that gapcheck knows, preprints aside, by a "
-                f"factor of up to {number(self.stronger_by)} (at "
+                f"is {STRONGER}, by a factor of up to {number(self.stronger_by)} (at "
                 f"{self._place(self.stronger_at)}). The search cannot decide that range."
             )
         yield from self._survival(here)

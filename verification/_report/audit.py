@@ -21,13 +21,25 @@ def guarantee(audit: AuditRecord) -> str:
     best = audit.guarantees[0]
     start = f"Here γ = {rounded_up(audit.gamma or 0)}, and the best guarantee is {best.status}"
     if best.status == "vacuous":
-        return f"{start}: it bounds the gap by {rounded_up(best.gap)}, more than the loss's range."
+        return f"{start}: it allows any gap that the loss's range does."
+    about = (
+        "if the scaling and ranges were known in advance, the model's loss on the distribution of "
+        "its training rows"
+        if audit.n == audit.training_rows
+        else f"for a fit to {audit.n:,} rows resampled from this table, its loss on the table, "
+        "which says nothing of unseen data,"
+    )
     return (
-        f"{start}: taking the table's scaling and ranges as known in advance, with probability "
-        f"{100 * (1 - audit.delta):.10g}% the true loss is at most {rounded_up(best.upper)}. The "
-        f"best constant prediction has {number(audit.constant_loss)}."
+        f"{start}: {about} is at most {rounded_up(best.upper)} with probability "
+        f"{100 * (1 - audit.delta):.10g}%. The best constant prediction has "
+        f"{number(audit.constant_loss)}."
     )
 
 
 def conclusions(audit: AuditRecord) -> list[str]:
-    return [audit.sentence, gap(audit), guarantee(audit)]
+    return [
+        audit.sentence,
+        *(f"Caution: {text}" for text in audit.cautions),
+        gap(audit),
+        guarantee(audit),
+    ]

@@ -27,7 +27,11 @@ class GapSummary(Record):
 
 
 class AuditGuarantee(Record):
-    """Proved: with probability 1 - delta, true loss <= training loss + `gap`."""
+    """Proved: with probability 1 - delta, true loss <= training loss + `gap`.
+
+    If n is the number of training rows, that is the model's loss on their distribution. At any
+    other n it is the loss on the table of a fit to n rows that are drawn from it.
+    """
 
     method: str
     gap: float
@@ -42,6 +46,7 @@ class ColumnUse(Record):
 
 class AuditRecord(Record):
     sentence: str
+    cautions: list[str]
     learner: str
     loss: str
     source: str
