@@ -1,19 +1,19 @@
 """What every entry point does around the driver: check the options, run, and write the files."""
 
-import os
 from collections.abc import Sequence
-from typing import TypeAlias
+from functools import partial
+from typing import Any
 
 import joblib
 
 from estimators._arguments import whole
 from estimators._types import MOST_TRIALS
+from verification._folder import PathName, check_writable, chunk_folder
 from verification._harness.claims import Profile
 from verification._harness.driver import Progress, run
-from verification._report.files import check_writable, write_report
+from verification._harness.instances import RunError
+from verification._report.files import write_report
 from verification._results import Results
-
-PathName: TypeAlias = str | os.PathLike[str]
 
 
 def run_and_report(
@@ -24,24 +24,30 @@ def run_and_report(
     trials: int | None,
     jobs: int | None,
     out: PathName | None,
+    scheduler: str | None,
     progress: Progress | None = None,
 ) -> Results:
     seed = checked_seed(seed)
     trials = None if trials is None else whole("trials", trials, 1, MOST_TRIALS)
     jobs = joblib.cpu_count() if jobs is None else whole("jobs", jobs, 1, 1024)
+    saving: dict[str, Any] = {}
     if out is not None:
         check_writable(out)
-    results = run(
-        profile,
-        seed=seed,
-        only=[only] if isinstance(only, str) else list(only or ()),
-        trials=trials,
-        jobs=jobs,
-        progress=progress,
-    )
-    if out is not None:
-        write_report(results, out)
-    return results
+        saving = {"store": partial(chunk_folder, out), "finish": partial(write_report, out=out)}
+    try:
+        return run(
+            profile,
+            seed=seed,
+            only=[only] if isinstance(only, str) else list(only or ()),
+            trials=trials,
+            jobs=jobs,
+            scheduler=scheduler,
+            progress=progress,
+            **saving,
+        )
+    except OSError as error:
+        remedy = "; once that is mended, the same command resumes" * bool(saving)
+        raise RunError(f"{error}{remedy}") from error
 
 
 def checked_seed(seed: int) -> int:

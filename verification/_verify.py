@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
+from verification._folder import PathName
 from verification._harness.driver import Progress
 from verification._profiles import built_in_profile
 from verification._results import Results
-from verification._running import PathName, run_and_report
+from verification._running import run_and_report
 from verification._suites.build import profile_of
 from verification._suites.schema import read_suite
 
@@ -19,6 +20,7 @@ def verify(
     trials: int | None = None,
     jobs: int | None = None,
     out: PathName | None = None,
+    scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> Results:
     """Hold the claims against their instances, and return the results.
@@ -26,7 +28,8 @@ def verify(
     `profile` is "quick" (the default), "standard" or "deep", and `suite` is the path of a suite
     file. `only` holds glob patterns for claim ids or check ids. `seed` is the suite's, or 0, by
     default. `trials` replaces the trials of every sampled instance. `jobs` is the number of
-    processes (default: all cores). If `out` is given, the results and the report are written there.
+    processes (default: all cores). If `out` is given, the results and the report are written there,
+    and a run that was cut off resumes. `scheduler` is the address of a Dask scheduler to draw on.
     `progress(stage, done, total)` is called as the work advances.
 
     Bad arguments raise a ValueError. A trial that fails raises a `RunError`.
@@ -47,5 +50,6 @@ def verify(
         trials=trials,
         jobs=jobs,
         out=out,
+        scheduler=scheduler,
         progress=progress,
     )

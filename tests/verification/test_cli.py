@@ -132,7 +132,9 @@ def test_damaged_results_get_a_clear_error(damage, message, capsys):
 def test_progress_is_plain_lines_in_a_log():
     command = [sys.executable, "-m", "verification", "verify", "--only", ON_MEMORIZER]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
-    assert done.stderr.splitlines() == ["exact checks: 0 of 1", "exact checks: 1 of 1"]
+    notice, *steps = done.stderr.splitlines()
+    assert notice.startswith("1 check on 0 trials: roughly ")
+    assert steps == ["exact checks: 0 of 1", "exact checks: 1 of 1"]
     assert "1 holds" in done.stdout
 
 

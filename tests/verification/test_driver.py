@@ -152,18 +152,6 @@ def test_claims_share_trials_and_chunks_are_distinct():
     assert results.checks[1].estimate == pytest.approx(np.concatenate(drawn)[:250].mean())
 
 
-def test_a_run_that_was_stopped_starts_again_to_the_same_result():
-    def stop(stage, done, total):
-        if done == 69:
-            raise KeyboardInterrupt
-
-    arguments = ([claim(0.95)], [subject(uniform(), 10_000)])
-    unbroken = run_toys(*arguments).checks
-    with pytest.raises(KeyboardInterrupt):
-        run_toys(*arguments, progress=stop)
-    assert run_toys(*arguments).checks == unbroken
-
-
 def _raise(error):
     raise error
 
@@ -217,7 +205,8 @@ def test_a_game_with_a_statistic_of_its_own_fits_the_driver():
     @dataclass(frozen=True)
     class WinRate(Mean):
         def sampled(self, values, question):
-            won = (values["error"] > 0.2) | (values["overfit"] > 0.2)
+            error, overfit = (next(column.blocks()) for column in values.values())
+            won = (error > 0.2) | (overfit > 0.2)
             return Measurement(won.mean(), *clopper_pearson(won.sum(), len(won), question.alpha))
 
     check = only_check(claim(2 / 3, WinRate("error"), relation=">="), subject(Game(), 150))

@@ -15,6 +15,7 @@ from verification._harness.instances import Column, Envelope
 from verification._harness.moments import AbsMean, Mean, SecondMoment, SizeOfMean
 from verification._harness.quantiles import Quantile
 from verification._harness.statistics import Question
+from verification._harness.streams import Stream
 
 
 def ask(column, alpha, bound=0.5, **params):
@@ -34,7 +35,7 @@ def test_the_bernstein_radius_by_hand():
 @pytest.mark.parametrize(("trials", "delta"), [(1, 0.5), (40, 0.3), (300, 0.05), (5000, 0.01)])
 @pytest.mark.parametrize("alpha", [0.2, 1e-6])
 def test_order_statistics_spend_half_of_alpha_on_each_side_and_no_less(trials, delta, alpha):
-    low, high = intervals.quantile_interval(-np.arange(1.0, trials + 1), delta, alpha)
+    low, high = intervals.quantile_interval(Stream.of(-np.arange(1.0, trials + 1)), delta, alpha)
     above = stats.binom(trials, delta)  # how many values are above the true quantile
     low_rank, high_rank = min(-low, trials + 1), max(-high, 0)
     assert above.sf(low_rank - 1) <= alpha / 2 < above.sf(low_rank - 2)
@@ -44,7 +45,9 @@ def test_order_statistics_spend_half_of_alpha_on_each_side_and_no_less(trials, d
 @given(st.integers(1, 400), st.floats(0.01, 0.5), st.floats(0.01, 0.99), st.integers(0, 99))
 def test_quantiles_and_exceedance_rates_agree(trials, delta, bound, seed):
     values = np.random.default_rng(seed).integers(0, 20, trials) / 20  # with ties
-    measured = Quantile("x").sampled({"x": values}, ask(Column(0, 1), 0.01, bound, delta=delta))
+    measured = Quantile("x").sampled(
+        {"x": Stream.of(values)}, ask(Column(0, 1), 0.01, bound, delta=delta)
+    )
     rate_low, rate_high = measured.exceedance.interval
     assert (measured.high <= bound) == (rate_high <= delta)
     assert (measured.low > bound) == (rate_low >= delta)
@@ -63,7 +66,7 @@ def test_moment_intervals_cover_two_point_laws(kind, common, rare, chance):
     misses = np.zeros(2)
     for count in range(trials + 1):
         values = np.repeat([rare, common], [count, trials - count]).astype(float)
-        got = kind("x").sampled({"x": values}, ask(Column(-1, 1), alpha))
+        got = kind("x").sampled({"x": Stream.of(values)}, ask(Column(-1, 1), alpha))
         misses += stats.binom.pmf(count, trials, chance) * np.array(
             [got.low > truth, got.high < truth]
         )
@@ -73,7 +76,7 @@ def test_moment_intervals_cover_two_point_laws(kind, common, rare, chance):
 
 @pytest.mark.parametrize("kind", [Mean, AbsMean, SecondMoment])
 def test_truncation_narrows_the_interval_and_pays_for_what_it_hides(kind):
-    envelope, zeros = Envelope(mean=1.5e-3, n=10**6, loss_range=1), {"x": np.zeros(1000)}
+    envelope, zeros = Envelope(mean=1.5e-3, n=10**6, loss_range=1), {"x": Stream.of(np.zeros(1000))}
     question = ask(Column(-1, 1, envelope), 1e-3)
     cut = kind("x")._truncation(question, 1000)
     narrow = kind("x").sampled(zeros, question)
@@ -86,7 +89,7 @@ def test_truncation_narrows_the_interval_and_pays_for_what_it_hides(kind):
 def test_values_beyond_the_envelope_fail_the_run_instead_of_being_clipped():
     column = Column(-1, 1, Envelope(mean=1.5e-3, n=10**6, loss_range=1))
     with pytest.raises(RunError, match="outside their proved envelope"):
-        Mean("x").sampled({"x": np.full(100, 0.5)}, ask(column, 1e-3))
+        Mean("x").sampled({"x": Stream.of(np.full(100, 0.5))}, ask(column, 1e-3))
 
 
 def test_the_envelope_holds_for_the_least_stable_learner():

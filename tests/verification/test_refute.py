@@ -95,6 +95,10 @@ def test_equality_and_rounding_never_refute():
     noisy = refute("mean <= (gamma + 1e9) - 1e9", n=3)
     assert not noisy.refuted
     assert noisy.unconfirmed
+    assert not refute(lambda gamma: math.exp(gamma) - 1, "mean", n=2).refuted
+    for gamma in (0, 1e-9):
+        assert not refute("mean <= gamma", n=1000, gamma=gamma).unconfirmed
+    assert refute("mean <= gamma + C/n", n=(600, 1e5)).constant == 0
     assert refute("mean <= gamma * (1 - 1e-8)", n=3).refuted
 
 
@@ -112,6 +116,9 @@ def test_the_least_constant_and_its_growth():
     assert [trend.growing for trend in found.growth] == [False]
     wrong_rate = refute("second_moment <= C / n", n=(1e3, 1e6), gamma=0.1)
     assert [(trend.variable, trend.growing) for trend in wrong_rate.growth] == [("n", True)]
+    [rising] = refute("second_moment <= C*(gamma^2 + 1/n)", n=(1e3, 1e7), gamma=1e-4).growth
+    assert rising.constant_last > 1.3 * rising.constant_earlier
+    assert not rising.growing
     assert refute("mean <= min(C, gamma / 2)", n=2).refuted
 
 
@@ -194,6 +201,7 @@ def test_both_readers_of_a_formula_agree():
         ("mean <= 1", {"n": 1e12}, "n must be"),
         ("mean <= 1", {"gamma": 2}, "gamma must be"),
         ("mean <= 1", {"n": 500, "alphabet": 5}, "past the limits"),
+        (lambda delta: "1", {}, "one real number"),
         (lambda n: 1, {}, "statistic must be given"),
     ],
 )
@@ -213,4 +221,6 @@ def test_the_commands_and_their_exit_status(tmp_path, monkeypatch, capsys):
     file.write_text(file.read_text().replace("gamma/3", "gamma/2"))
     assert main(["replay", str(file)]) == 1
     assert "Rejected" in capsys.readouterr().out
+    assert main(["refute", "mean <= 1", "--n", "2"]) == 0
+    assert not file.exists()
     assert main(["replay", "missing.json"]) == main(["refute", "mean <= 1", "--n", "x"]) == 2

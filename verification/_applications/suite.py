@@ -14,7 +14,6 @@ from verification._guarantee import Learner
 from verification._harness.claims import Claim, Profile, Subject, under
 from verification._harness.evidence import Evidence
 from verification._harness.instances import AnyInstance
-from verification._harness.quantiles import empirical_quantile
 from verification._results import TableRecord
 from verification._stability.claims import STABLE
 from verification._stability.grids import Family
@@ -206,7 +205,7 @@ def _excess_table(learners: Sequence[ExcessRisk], evidence: Evidence) -> TableRe
         bound = CLAIMS[f"{learner.params['learner']}.excess_risk"].bound(
             learner.params | {"delta": _DELTA}
         )
-        measured = empirical_quantile(evidence.values(learner)["excess"], _DELTA)
+        measured = evidence.streams(learner)["excess"].quantile(_DELTA)
         rows.append([learner.subject.name.replace(",", ", "), number(bound), number(measured)])
     if not rows:
         return None

@@ -10,7 +10,7 @@ from estimators._types import Array
 from verification._audit.losses import Loss
 from verification._audit.models import Fit, Model
 from verification._harness.instances import Column, Envelope
-from verification._harness.quantiles import empirical_quantile
+from verification._harness.streams import Stream
 from verification._results import FigureRecord, HistogramPanel
 from verification._results.audit import GapSummary
 from verification._stability.instances import GAP
@@ -91,9 +91,9 @@ def summary(gaps: Array) -> GapSummary:
     return GapSummary(
         mean=gaps.mean(),
         standard_error=gaps.std(ddof=1) / math.sqrt(len(gaps)),
-        low=empirical_quantile(gaps, 0.95),
-        median=empirical_quantile(gaps, 0.5),
-        high=empirical_quantile(gaps, 0.05),
+        low=Stream.of(gaps).quantile(0.95),
+        median=Stream.of(gaps).quantile(0.5),
+        high=Stream.of(gaps).quantile(0.05),
         trials=len(gaps),
     )
 

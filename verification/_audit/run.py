@@ -18,11 +18,11 @@ from verification._audit.models import Model
 from verification._audit.result import Audit
 from verification._audit.scikit import ScikitModel, imported
 from verification._audit.study import Provenance, Study
+from verification._folder import PathName, check_writable
 from verification._harness.driver import Progress
 from verification._own.arguments import call, probability
-from verification._report.files import check_writable
 from verification._results import Origin
-from verification._running import PathName, checked_seed, run_and_report
+from verification._running import checked_seed, run_and_report
 from verification._tables import ReadOptions, Table, read_table, table_of
 from verification._text import nearest
 
@@ -43,6 +43,7 @@ class Request:
     seed: int
     jobs: int | None
     out: PathName | None
+    scheduler: str | None
 
 
 def audit(
@@ -62,6 +63,7 @@ def audit(
     seed: int = 0,
     jobs: int | None = None,
     out: PathName | None = None,
+    scheduler: str | None = None,
     sep: str | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
@@ -92,7 +94,14 @@ def audit(
     )
     given: dict[str, Any] = {"loss": loss, "cap": cap, "holdout": holdout, "n": n, "delta": delta}
     request = Request(
-        **given, learner=learner, params=params or {}, trials=trials, seed=seed, jobs=jobs, out=out
+        **given,
+        learner=learner,
+        params=params or {},
+        trials=trials,
+        seed=seed,
+        jobs=jobs,
+        out=out,
+        scheduler=scheduler,
     )
     read = {
         name: value
@@ -133,6 +142,7 @@ def run_audit(
         trials=trials,
         jobs=1 if request.jobs is None and data.features.size > _MOST_SHIPPED else request.jobs,
         out=request.out,
+        scheduler=request.scheduler,
         progress=progress,
     )
     return Audit(**dict(results.audit or ()), results=results, model=study.fit.estimator)

@@ -1,6 +1,7 @@
 """One audit: the model's own fit, its guarantees, and the profile that refits it."""
 
 import functools
+import time
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -57,12 +58,15 @@ class Study:
         self.derivation = None if self.obstacles else self._derive()
 
     def _fit(self, counts: Array, rng: np.random.Generator) -> Fit:
+        started = time.perf_counter()
         try:
-            return self.model.fit(counts, rng)
+            fit = self.model.fit(counts, rng)
         except TrialError as error:
             raise RunError(error.cause) from error
         except (TypeError, ValueError) as error:
             raise ValueError(f"the learner cannot be fitted: {error}") from error
+        self.fit_seconds = time.perf_counter() - started
+        return fit
 
     def _obstacles(self) -> list[str]:
         found, own = self.model.obstacles(), self.model.own_loss
@@ -118,8 +122,12 @@ class Study:
         columns = self.refits.columns(width)
         trial = functools.partial(self.refits.trial, columns)
         gaps = Repeated(name, params, columns, trial, max(1, self.model.usual_trials(self.n) // 20))
+        # A built-in learner's first fit also sets its solver up, so its time says little.
+        seconds = 0.0 if self.fit.estimator is None else 2.5 * self.fit_seconds
         premise = (f"{DECLARED.id}@{search.name}",)
-        sampled = Subject(gaps, self.trials, (STABLE,), {"delta": (self.delta,)}, premise, unmet)
+        sampled = Subject(
+            gaps, self.trials, (STABLE,), {"delta": (self.delta,)}, premise, unmet, seconds
+        )
         return Profile(
             name="audit",
             claims=under(TOPIC, replace(DECLARED, source="derived by the audit"), *_TAILS),

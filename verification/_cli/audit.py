@@ -8,7 +8,7 @@ import typer
 
 from verification._audit.losses import NAMES
 from verification._audit.run import Request, run_audit
-from verification._cli.options import Jobs, Out, whole_number
+from verification._cli.options import Jobs, Out, Scheduler, whole_number
 from verification._cli.progress import show_progress
 from verification._report.audit import conclusions
 from verification._report.files import REPORT_NAME
@@ -77,6 +77,7 @@ def audit(
         list[str] | None, _option("COLUMN", "Leave this column out; repeatable.")
     ] = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     out: Out = Path("reports/latest"),
 ) -> int:
     """Report a learner's held-out loss, gap and guarantees on your table."""
@@ -92,7 +93,9 @@ def audit(
     given: dict[str, Any] = {"learner": learner, "loss": loss, "cap": cap, "holdout": holdout}
     given |= {"n": n, "delta": delta}
     params = dict(map(_parameter, param or ()))
-    request = Request(**given, params=params, trials=trials, seed=seed, jobs=jobs, out=out)
+    request = Request(
+        **given, params=params, trials=trials, seed=seed, jobs=jobs, out=out, scheduler=scheduler
+    )
     flags = {"target": target, **given, "param": param, "test": test, **vars(options)}
     origin = Origin(words=["gapcheck", "audit", str(data), *_words(flags)])
     with show_progress() as progress:

@@ -24,3 +24,7 @@ def _parse_whole(text: str | int) -> int:
 
 Jobs = Annotated[int | None, whole_number("Processes; by default one per core.")]
 Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder to write to.")]
+Scheduler = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Draw the trials on the Dask scheduler at this address."),
+]

@@ -1,5 +1,6 @@
 """Progress on standard error: a bar on a terminal, and plain lines in a log."""
 
+import logging
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,8 +11,23 @@ from rich.console import Console
 from verification._harness.driver import Progress
 
 
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        print(record.getMessage(), file=sys.stderr, flush=True)  # which the bar may redirect
+
+
 @contextmanager
 def show_progress() -> Iterator[Progress]:
+    logger, handler = logging.getLogger("gapcheck"), _Notices()
+    logger.setLevel(logging.INFO)
+    logger.addHandler(handler)
+    try:
+        yield from _steps()
+    finally:
+        logger.removeHandler(handler)
+
+
+def _steps() -> Iterator[Progress]:
     if not sys.stderr.isatty():
         yield _log
         return
@@ -27,5 +43,6 @@ def show_progress() -> Iterator[Progress]:
 
 
 def _log(stage: str, done: int, total: int) -> None:
-    if 5 * done // total != 5 * (done - 1) // total:  # at the start, then at each fifth
+    parts = 5 if total < 10_000 else 50
+    if parts * done // total != parts * (done - 1) // total:
         print(f"{stage}: {done:,} of {total:,}", file=sys.stderr, flush=True)

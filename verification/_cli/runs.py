@@ -6,10 +6,11 @@ from typing import Annotated
 import typer
 
 from verification import _verify
-from verification._cli.options import Jobs, Out, whole_number
+from verification._cli.options import Jobs, Out, Scheduler, whole_number
 from verification._cli.progress import show_progress
+from verification._folder import check_writable, replace_files
 from verification._report import summary
-from verification._report.files import REPORT_NAME, check_writable, write_pages
+from verification._report.files import REPORT_NAME, pages
 from verification._results import Results
 
 _MOST_SHOWN = 5
@@ -35,6 +36,7 @@ def verify(
         int | None, whole_number("Trials for every sampled instance, in place of the profile's.")
     ] = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     strict: Annotated[
         bool, typer.Option("--strict", help="Exit with status 1 on an inconclusive check too.")
     ] = False,
@@ -50,6 +52,7 @@ def verify(
             trials=trials,
             jobs=jobs,
             out=out,
+            scheduler=scheduler,
             progress=progress,
         )
     print(summary.headline(results), summary.tally(results))
@@ -75,4 +78,5 @@ def report(
         raise ValueError(f"cannot read {error.filename}: {error.strerror}") from None
     folder = folder if folder.is_dir() else folder.parent
     check_writable(folder)
-    print(f"Report: {write_pages(results, folder)}")
+    replace_files(folder, pages(results))
+    print(f"Report: {folder / REPORT_NAME}")

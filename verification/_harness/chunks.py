@@ -3,7 +3,6 @@
 import hashlib
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from estimators import TrialError
 from verification._harness.instances import Array, RunError, SampledInstance
@@ -13,13 +12,12 @@ def digest(instance: SampledInstance) -> str:
     return hashlib.sha256(instance.key.encode()).hexdigest()
 
 
-def draw_chunk(instance: SampledInstance, seed: int, index: int) -> dict[str, Array]:
-    """Draw a whole chunk, so that a run with more trials extends one with fewer."""
+def draw_chunk(instance: SampledInstance, seed: int, index: int) -> Array:
+    """Return one row for each column. It is whole, so that more trials extend fewer."""
     size, first = instance.chunk_size, index * instance.chunk_size
     stream = np.random.SeedSequence(seed, spawn_key=(int(digest(instance), 16), index))
     try:
-        with threadpool_limits(1):
-            drawn = instance.sample(np.random.default_rng(stream), size)
+        drawn = instance.sample(np.random.default_rng(stream), size)
         columns = {name: np.asarray(drawn[name], np.float64) for name in instance.columns}
         for name, column in instance.columns.items():
             if (values := columns[name]).shape != (size,):
@@ -35,4 +33,4 @@ def draw_chunk(instance: SampledInstance, seed: int, index: int) -> dict[str, Ar
     except Exception as error:
         trials = f"trial {first}" if size == 1 else f"one of trials {first} to {first + size - 1}"
         raise RunError(f"{instance.name}: {trials} failed: {error!r}") from error
-    return columns
+    return np.stack([*columns.values()])

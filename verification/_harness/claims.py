@@ -33,6 +33,7 @@ class Subject:
     sweeps: Mapping[str, tuple[float, ...]] = field(default_factory=dict)  # such as delta's values
     requires: tuple[str, ...] = ()  # ids of checks whose refutation makes its checks inapplicable
     unmet: str = ""  # an assumption that is known not to hold, or not known to hold
+    seconds: float = 0.0  # that one trial was seen to take
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,19 +1,26 @@
 """Run a profile."""
 
+import functools
 import itertools
-import platform
+import logging
+import math
 import tempfile
 import time
-from collections.abc import Callable, Mapping, Sequence
-from importlib.metadata import version
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from verification._harness.claims import Profile
+from verification._harness.drawing import Drawing
 from verification._harness.evidence import Evidence
+from verification._harness.forecast import forecast
+from verification._harness.identity import versions
 from verification._harness.instances import AnyInstance, RunError, SampledInstance
 from verification._harness.plan import Planned, plan, select, with_requirements
+from verification._harness.streams import Stream
 from verification._harness.verdicts import inapplicable, judge
+from verification._harness.workers import hired
 from verification._results import (
     Check,
     ColumnSummary,
@@ -26,8 +33,14 @@ from verification._results import (
 from verification._results.audit import AuditRecord
 
 Progress: TypeAlias = Callable[[str, int, int], None]  # the stage, steps done, steps in all
+# Given all that the chunks depend on, it provides their folder.
+Store: TypeAlias = Callable[[object], AbstractContextManager[Path]]
 
-_PACKAGES = ("gapcheck", "numpy", "scipy", "numba", "statsmodels")
+
+@contextmanager
+def _temporary(_: object) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="gapcheck-") as folder:
+        yield Path(folder)
 
 
 def run(
@@ -37,67 +50,86 @@ def run(
     only: Sequence[str] = (),
     trials: int | None = None,
     jobs: int = 1,
+    scheduler: str | None = None,
     progress: Progress | None = None,
+    store: Store = _temporary,
+    finish: Callable[[Results], object] = lambda _: None,
 ) -> Results:
-    """Run the checks of `profile`. A check's record depends on neither `only` nor `jobs`."""
-    started = time.perf_counter()
+    """Run the checks of `profile`, and call `finish` before the `store` is given up.
 
-    def stage(name: str, total: int) -> Callable[[], None]:
-        done = itertools.count()
-
-        def advance() -> None:
-            if progress and total:
-                progress(name, next(done), total)
-
-        advance()
-        return advance
-
+    A check's record depends neither on `only` nor on where, or in how many goes, it was drawn.
+    """
+    started, stage = time.perf_counter(), functools.partial(_stage, progress)
     planned = plan(profile, trials)
     wanted = select(planned, only)
     needed = with_requirements(wanted, planned)
     measured = [check for check in needed if not check.subject.unmet]
+    exact, sampled = ([c for c in measured if bool(c.trials) == kind] for kind in (False, True))
+    subjects = [*profile.shown, *(check.subject for check in measured)]
+    work = [(subject.instance, trials or subject.trials) for subject in profile.shown]
+    work += [(check.subject.instance, check.trials) for check in measured]
 
-    with tempfile.TemporaryDirectory(prefix="gapcheck-") as folder:
-        drawn = [(s.instance, trials or s.trials) for s in profile.shown]
-        evidence = Evidence(
-            Path(folder), drawn + [(c.subject.instance, c.trials) for c in measured]
-        )
-        exact, sampled = ([c for c in measured if bool(c.trials) == kind] for kind in (False, True))
-        with evidence.drawing(seed, jobs, stage("sampling chunks", len(evidence.chunks()))):
-            outcomes, _ = _judge_all(exact, evidence, stage("exact checks", len(exact)))
+    with ExitStack() as kept, ExitStack() as working:
+        drawn = {instance.name: (instance, count) for instance, count in work if count}
+        evidence = Evidence(kept.enter_context(store((seed, drawn))), work)
+        files = evidence.files.values()
+        saved, total = sum(file.saved for file in files), sum(file.needed for file in files)
+        workers = working.enter_context(hired(min(jobs, total - saved), scheduler))
+        count = workers.count() if workers else 1
+        logging.getLogger("gapcheck").info(forecast(wanted, subjects, evidence, count))
+
+        drawing = Drawing(files, seed, workers, stage("sampling chunks", total, saved))
+        drawing.tend()  # the workers draw while this process judges the exact checks
+        outcomes, _ = _judge_all(exact, evidence, stage("exact checks", len(exact)), drawing.tend)
+        drawing.finish()
+        working.close()
         judged, samples = _judge_all(sampled, evidence, stage("sampled checks", len(sampled)))
         outcomes |= judged
+        for check in needed:
+            if reason := check.subject.unmet or _broken_premise(check, outcomes):
+                outcomes[check.id] = inapplicable(check, reason)
+
         topics = dict.fromkeys(check.claim.topic for check in wanted)
         exhibits = [make(evidence) for topic in topics for make in profile.exhibits.get(topic, ())]
+        shown = [outcomes[check.id] for check in wanted]
+        results = Results(
+            format=1,
+            seed=seed,
+            profile=profile.name,
+            only=list(only),
+            trials=trials,
+            budget=profile.budget,
+            versions=versions(),
+            timing={"seconds": round(time.perf_counter() - started, 1), "jobs": count}
+            | ({"resumed_chunks": saved} if saved else {}),
+            claims=[claim.record() for claim in profile.claims],
+            checks=[outcome for outcome in shown if isinstance(outcome, Check)],
+            left_out=[outcome for outcome in shown if isinstance(outcome, LeftOut)],
+            samples=samples,
+            figures=[exhibit for exhibit in exhibits if isinstance(exhibit, FigureRecord)],
+            tables=[exhibit for exhibit in exhibits if isinstance(exhibit, TableRecord)],
+            topics=list(profile.topics),
+            origin=profile.origin,
+            audit=next((x for x in exhibits if isinstance(x, AuditRecord)), None),
+        )
+        results = results.model_copy(update={"lead": profile.lead(results)})
+        finish(results)
+    return results
 
-    for check in needed:
-        if reason := check.subject.unmet or _broken_premise(check, outcomes):
-            outcomes[check.id] = inapplicable(check, reason)
-    kept = [outcomes[check.id] for check in wanted]
-    results = Results(
-        format=1,
-        seed=seed,
-        profile=profile.name,
-        only=list(only),
-        trials=trials,
-        budget=profile.budget,
-        versions={"python": platform.python_version()} | {p: version(p) for p in _PACKAGES},
-        timing={"seconds": round(time.perf_counter() - started, 1), "jobs": jobs},
-        claims=[claim.record() for claim in profile.claims],
-        checks=[outcome for outcome in kept if isinstance(outcome, Check)],
-        left_out=[outcome for outcome in kept if isinstance(outcome, LeftOut)],
-        samples=samples,
-        figures=[exhibit for exhibit in exhibits if isinstance(exhibit, FigureRecord)],
-        tables=[exhibit for exhibit in exhibits if isinstance(exhibit, TableRecord)],
-        topics=list(profile.topics),
-        origin=profile.origin,
-        audit=next((exhibit for exhibit in exhibits if isinstance(exhibit, AuditRecord)), None),
-    )
-    return results.model_copy(update={"lead": profile.lead(results)})
+
+def _stage(progress: Progress | None, name: str, total: int, done: int = 0) -> Callable[[], None]:
+    steps = itertools.count(done)
+
+    def advance() -> None:
+        if progress and total:
+            progress(name, next(steps), total)
+
+    advance()
+    return advance
 
 
 def _judge_all(
-    checks: Sequence[Planned], evidence: Evidence, advance: Callable[[], None]
+    checks: Sequence[Planned], evidence: Evidence, *after_each: Callable[[], None]
 ) -> tuple[dict[str, Check | LeftOut], list[SampleRecord]]:
     by_instance: dict[str, list[Planned]] = {}
     for check in checks:
@@ -109,23 +141,26 @@ def _judge_all(
         columns = _columns(instance, evidence)
         for check in group:
             outcomes[check.id] = judge(check, columns)
-            advance()
+            for call in after_each:
+                call()
         if trials:
-            summary = {
-                name: ColumnSummary(mean=v.mean(), sd=v.std(), low=v.min(), high=v.max())
-                for name, v in columns.items()
-            }
+            summaries = {name: _summary(stream) for name, stream in columns.items()}
             samples.append(
                 SampleRecord(
-                    instance=instance.name, params=instance.params, trials=trials, columns=summary
+                    instance=instance.name, params=instance.params, trials=trials, columns=summaries
                 )
             )
     return outcomes, samples
 
 
+def _summary(stream: Stream) -> ColumnSummary:
+    mean, squares, low, high = stream.summary
+    return ColumnSummary(mean=mean, sd=math.sqrt(squares / len(stream)), low=low, high=high)
+
+
 def _columns(instance: AnyInstance, evidence: Evidence) -> Mapping[str, Any]:
     if isinstance(instance, SampledInstance):
-        return evidence.values(instance)
+        return evidence.streams(instance)
     try:
         return instance.laws()
     except Exception as error:

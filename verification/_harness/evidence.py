@@ -1,60 +1,74 @@
-"""The evidence of a run: chunks drawn on all cores, saved raw, and read back in index order."""
+"""The evidence of a run: for each sampled instance, one file of raw chunks in index order."""
 
 import math
-import warnings
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+import zlib
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
-from joblib import Parallel, delayed
-from joblib.externals.loky import get_reusable_executor
 
-from verification._harness.chunks import digest, draw_chunk
+from verification._harness.chunks import digest
 from verification._harness.instances import AnyInstance, Array, SampledInstance
+from verification._harness.streams import BLOCK, Stream
+
+
+class ChunkFile:
+    """Chunks are only ever appended, each with a checksum. So a run that is cut off anywhere
+    leaves whole chunks and at most one broken one, which opening the file drops."""
+
+    def __init__(self, folder: Path, instance: SampledInstance, trials: int) -> None:
+        self.instance, self.trials = instance, trials
+        self.needed = math.ceil(trials / instance.chunk_size)
+        shape = (len(instance.columns), instance.chunk_size)
+        self._record = np.dtype([("values", "<f8", shape), ("checksum", "<u8")])
+        self._path = folder / f"{digest(instance)}.chunks"
+        self.saved = 0
+        with self._path.open("a+b") as file:
+            file.seek(0)
+            while (record := file.read(self._record.itemsize)) == self._sealed(record[:-8]):
+                self.saved += 1
+            file.truncate(self.saved * self._record.itemsize)
+
+    def append(self, chunks: Iterable[Array]) -> None:
+        with self._path.open("ab") as file:
+            for chunk in chunks:
+                file.write(self._sealed(chunk.astype("<f8").tobytes()))
+                self.saved += 1
+
+    def _sealed(self, values: bytes) -> bytes:
+        return values + zlib.crc32(values, self.saved + 1).to_bytes(8, "little")
+
+    def stream(self, column: int) -> Stream:
+        per_block = max(1, BLOCK * 8 // self._record.itemsize)
+
+        def blocks() -> Iterator[Array]:
+            with self._path.open("rb") as file:
+                for first in range(0, self.needed, per_block):
+                    values = np.fromfile(file, self._record, per_block)["values"][:, column].ravel()
+                    yield values[: self.trials - first * self.instance.chunk_size]
+
+        return (
+            Stream.of(next(blocks())) if self.needed <= per_block else Stream(blocks, self.trials)
+        )
 
 
 class Evidence:
-    """Holds the trials of a run's instances in `folder`, so that memory holds one instance's."""
-
     def __init__(self, folder: Path, instances: Iterable[tuple[AnyInstance, int]]) -> None:
-        self._folder = folder
-        self._instances = {instance.name: (instance, trials) for instance, trials in instances}
+        named = {instance.name: (instance, trials) for instance, trials in instances}
+        self._names = set(named)
+        self.files = {
+            name: ChunkFile(folder, instance, trials)
+            for name, (instance, trials) in named.items()
+            if trials and isinstance(instance, SampledInstance)
+        }
 
     def __contains__(self, instance: AnyInstance) -> bool:
-        return instance.name in self._instances
+        return instance.name in self._names
 
-    def chunks(self) -> list[tuple[SampledInstance, int]]:
-        return [
-            (instance, index)
-            for instance, trials in self._instances.values()
-            if isinstance(instance, SampledInstance)
-            for index in range(math.ceil(trials / instance.chunk_size))
-        ]
+    def streams(self, instance: AnyInstance) -> dict[str, Stream]:
+        file = self.files[instance.name]
+        return {name: file.stream(place) for place, name in enumerate(instance.columns)}
 
-    @contextmanager
-    def drawing(self, seed: int, jobs: int, advance: Callable[[], None]) -> Iterator[None]:
-        """Draw every chunk. The workers start at once, and the block runs beside them."""
-        chunks = self.chunks()
-        # Memory-mapped arguments would be read-only, and Numba would compile again for them.
-        pool = Parallel(min(jobs, len(chunks) or 1), return_as="generator", max_nbytes=None)
-        drawn = pool(delayed(draw_chunk)(instance, seed, index) for instance, index in chunks)
-        try:
-            yield
-            for (instance, index), columns in zip(chunks, drawn, strict=True):
-                np.save(self._path(instance, index), np.stack(list(columns.values())))
-                advance()
-        finally:
-            with warnings.catch_warnings(action="ignore"):  # joblib warns of the chunks it cancels
-                drawn.close()
-        if pool.n_jobs > 1:  # idle workers would hold their memory while the report is made
-            get_reusable_executor(reuse=True).shutdown()
-
-    def values(self, instance: SampledInstance) -> dict[str, Array]:
-        trials = self._instances[instance.name][1]
-        indices = range(math.ceil(trials / instance.chunk_size))
-        table = np.concatenate([np.load(self._path(instance, i)) for i in indices], axis=1)
-        return dict(zip(instance.columns, table[:, :trials], strict=True))
-
-    def _path(self, instance: SampledInstance, index: int) -> Path:
-        return self._folder / f"{digest(instance)}-{index}.npy"
+    def values(self, instance: AnyInstance) -> dict[str, Array]:
+        """Read the columns whole: for games and audits, whose trials are too slow to be many."""
+        return {name: np.concatenate([*s.blocks()]) for name, s in self.streams(instance).items()}

@@ -87,6 +87,8 @@ class ExactInstance(Instance, Protocol):
 
 @runtime_checkable
 class SampledInstance(Instance, Protocol):
+    """It may also have `seconds`, the rough cost of a trial, for the estimate of a run's time."""
+
     @property
     def chunk_size(self) -> int: ...
 

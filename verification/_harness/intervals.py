@@ -6,10 +6,9 @@ Each misses on either side with probability at most alpha / 2.
 import math
 from collections.abc import Callable
 
-import numpy as np
 from scipy.special import betainc
 
-from verification._harness.instances import Array
+from verification._harness.streams import Stream
 
 _MOST_TRIALS = 10**15
 
@@ -42,7 +41,7 @@ def trials_to_separate(rate: float, level: float, alpha: float) -> int | None:
     return least(lambda trials: decisive(whole(rate * trials), trials, level, alpha / 2))
 
 
-def quantile_interval(values: Array, delta: float, alpha: float) -> tuple[float, float]:
+def quantile_interval(values: Stream, delta: float, alpha: float) -> tuple[float, float]:
     """Return order statistics that enclose the 1 - delta quantile, or infinities if none do.
 
     A level is at or above the upper end just when so few values exceed it that Clopper-Pearson
@@ -52,14 +51,9 @@ def quantile_interval(values: Array, delta: float, alpha: float) -> tuple[float,
     not_few = least(lambda k: not too_few(k, trials, delta, alpha / 2), 0, trials)
     many = least(lambda k: too_many(k, trials, delta, alpha / 2), 1, trials)
     return (
-        largest(values, many) if many else -math.inf,
-        largest(values, not_few) if not_few else math.inf,
+        values.largest(many) if many else -math.inf,
+        values.largest(not_few) if not_few else math.inf,
     )
-
-
-def largest(values: Array, rank: int) -> float:
-    """Return the largest value for rank 1, the second largest for rank 2, and so on."""
-    return float(np.partition(values, -rank)[-rank])
 
 
 def bernstein_radius(variance: float, width: float, trials: int, alpha: float) -> float:

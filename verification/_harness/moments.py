@@ -18,6 +18,7 @@ from verification._harness.intervals import (
     trials_to_separate,
 )
 from verification._harness.statistics import Measurement, Question
+from verification._harness.streams import Stream
 
 
 class _Truncation(NamedTuple):
@@ -47,28 +48,28 @@ class Mean:
         enclosure = self._enclose(laws[self.column])
         return Measurement(float(enclosure.low), *enclosure)
 
-    def sampled(self, values: Mapping[str, Array], question: Question) -> Measurement:
+    def sampled(self, values: Mapping[str, Stream], question: Question) -> Measurement:
         raw = values[self.column]
         cut = self._truncation(question, len(raw))
-        outside = int(np.sum(np.abs(raw) > cut.level))
+        outside = raw.count(lambda v: np.abs(v) > cut.level)
         if too_many(outside, len(raw), cut.chance, 1e-15):  # clipping must not hide a fault
             raise RunError(f"{outside} values of {self.column!r} are outside their proved envelope")
-        terms = self._term(raw.clip(-cut.level, cut.level))
-        radius = bernstein_radius(_variance(terms), cut.width, len(raw), question.alpha)
-        centre, (lowest, highest) = float(terms.mean()), self._image(question.columns[self.column])
+        terms = raw.map(lambda v: self._term(v.clip(-cut.level, cut.level)))
+        radius = bernstein_radius(terms.variance, cut.width, len(raw), question.alpha)
+        centre, (lowest, highest) = terms.summary.mean, self._image(question.columns[self.column])
         return Measurement(
-            float(self._term(raw).mean()),
+            (raw.map(self._term) if outside else terms).summary.mean,
             max(lowest, centre - radius - cut.below),
             min(highest, centre + radius + cut.above),
         )
 
-    def trials_needed(self, values: Mapping[str, Array] | None, question: Question) -> int | None:
+    def trials_needed(self, values: Mapping[str, Stream] | None, question: Question) -> int | None:
         if values is None:  # no variance, and halfway from the bound to its far side
             lowest, highest = self.limits(question)
             far = highest if question.relation == ">=" else lowest
             variance, room = 0.0, abs(far - question.bound) / 2
         else:
-            variance = _variance(self._term(values[self.column]))
+            variance = values[self.column].map(self._term).variance
             room = abs(self.sampled(values, question).estimate - question.bound)
 
         def enough(trials: int) -> bool:
@@ -109,15 +110,15 @@ class Mean:
 class Rate(Mean):
     """The probability of an event, given as a column of 0s and 1s, by Clopper-Pearson."""
 
-    def sampled(self, values: Mapping[str, Array], question: Question) -> Measurement:
+    def sampled(self, values: Mapping[str, Stream], question: Question) -> Measurement:
         events = values[self.column]
-        if not np.isin(events, (0, 1)).all():
+        if events.count(lambda v: (v != 0) & (v != 1)):
             raise RunError(f"{self.column!r} must be 0 or 1 in every trial")
-        interval = clopper_pearson(int(events.sum()), len(events), question.alpha)
-        return Measurement(float(events.mean()), *interval)
+        interval = clopper_pearson(events.count(lambda v: v == 1), len(events), question.alpha)
+        return Measurement(events.summary.mean, *interval)
 
-    def trials_needed(self, values: Mapping[str, Array] | None, question: Question) -> int | None:
-        rate = question.relation == ">=" if values is None else values[self.column].mean()
+    def trials_needed(self, values: Mapping[str, Stream] | None, question: Question) -> int | None:
+        rate = question.relation == ">=" if values is None else values[self.column].summary.mean
         return trials_to_separate(float(rate), question.bound, question.alpha)
 
 
@@ -156,13 +157,9 @@ class SizeOfMean(Mean):
         _, low, high = _absolute(super().exact(laws, question))
         return Measurement(float(low), low, high)
 
-    def sampled(self, values: Mapping[str, Array], question: Question) -> Measurement:
+    def sampled(self, values: Mapping[str, Stream], question: Question) -> Measurement:
         return Measurement(*_absolute(super().sampled(values, question)))
 
 
 def _absolute(signed: Measurement) -> tuple[float, float | Fraction, float | Fraction]:
     return abs(signed.estimate), max(0.0, signed.low, -signed.high), max(-signed.low, signed.high)
-
-
-def _variance(terms: Array) -> float:
-    return float(terms.var(ddof=1)) if len(terms) > 1 else 0.0

@@ -4,12 +4,10 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-import numpy as np
-
 from estimators import ExactLaw
 from verification._harness import intervals
-from verification._harness.instances import Array
 from verification._harness.statistics import Measurement, Question
+from verification._harness.streams import Stream
 from verification._results import Exceedance
 
 
@@ -42,27 +40,28 @@ class Quantile:
         exceedance = Exceedance(count=None, rate=rate, interval=(rate, at_most))
         return Measurement(float(low), low, high, exceedance)
 
-    def sampled(self, values: Mapping[str, Array], question: Question) -> Measurement:
+    def sampled(self, values: Mapping[str, Stream], question: Question) -> Measurement:
         sample, delta = self._sample(values), _delta(question)
         low, high = intervals.quantile_interval(sample, delta, question.alpha)
-        count, (lowest, highest) = int(np.sum(sample > question.bound)), self._range(question)
+        count, (lowest, highest) = sample.count(lambda v: v > question.bound), self._range(question)
         exceedance = Exceedance(
             count=count,
             rate=count / len(sample),
             interval=intervals.clopper_pearson(count, len(sample), question.alpha),
         )
-        estimate = empirical_quantile(sample, delta)
+        estimate = sample.quantile(delta)
         return Measurement(estimate, max(low, lowest), min(high, highest), exceedance)
 
-    def trials_needed(self, values: Mapping[str, Array] | None, question: Question) -> int | None:
+    def trials_needed(self, values: Mapping[str, Stream] | None, question: Question) -> int | None:
         if values is None:
             rate = float(question.relation == ">=")
         else:
-            rate = float(np.mean(self._sample(values) > question.bound))
+            sample = self._sample(values)
+            rate = sample.count(lambda v: v > question.bound) / len(sample)
         return intervals.trials_to_separate(rate, _delta(question), question.alpha)
 
-    def _sample(self, values: Mapping[str, Array]) -> Array:
-        return np.abs(values[self.column]) if self.absolute else values[self.column]
+    def _sample(self, values: Mapping[str, Stream]) -> Stream:
+        return values[self.column].absolute if self.absolute else values[self.column]
 
 
 class Ceiling(Quantile):
@@ -71,16 +70,11 @@ class Ceiling(Quantile):
     Sampling cannot establish "always", so a pass certifies only the 1 - delta quantile.
     """
 
-    def sampled(self, values: Mapping[str, Array], question: Question) -> Measurement:
-        measured, top = super().sampled(values, question), float(self._sample(values).max())
+    def sampled(self, values: Mapping[str, Stream], question: Question) -> Measurement:
+        measured, top = super().sampled(values, question), self._sample(values).summary.high
         if top <= question.bound:
             return measured
         return Measurement(top, top, self._range(question)[1], measured.exceedance)
-
-
-def empirical_quantile(values: Array, delta: float) -> float:
-    """Return the least t that at most a fraction delta of the values exceed."""
-    return intervals.largest(values, math.floor(delta * len(values)) + 1)
 
 
 def _delta(question: Question) -> float:

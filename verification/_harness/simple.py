@@ -32,6 +32,7 @@ class Repeated(_Named):
 
     trial: Callable[[np.random.Generator], Mapping[str, float]]
     chunk_size: int
+    seconds: float = 0.0
 
     def sample(self, rng: np.random.Generator, trials: int) -> dict[str, list[float]]:
         rows = []

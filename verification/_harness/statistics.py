@@ -6,7 +6,8 @@ from fractions import Fraction
 from typing import Protocol
 
 from estimators import ExactLaw
-from verification._harness.instances import Array, Column
+from verification._harness.instances import Column
+from verification._harness.streams import Stream
 from verification._results import Exceedance, Parameters, Relation
 
 
@@ -46,10 +47,10 @@ class Statistic(Protocol):
 
     def exact(self, laws: Mapping[str, ExactLaw], question: Question) -> Measurement: ...
 
-    def sampled(self, values: Mapping[str, Array], question: Question) -> Measurement:
+    def sampled(self, values: Mapping[str, Stream], question: Question) -> Measurement:
         """Return an interval that misses the true value with probability at most alpha."""
 
-    def trials_needed(self, values: Mapping[str, Array] | None, question: Question) -> int | None:
+    def trials_needed(self, values: Mapping[str, Stream] | None, question: Question) -> int | None:
         """Estimate how many trials like `values` would settle the question; None if none would.
 
         For `values=None`, assume trials that clearly support the claim.

@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 
 from verification._applications.claims import unstable
 from verification._curves import curve
+from verification._folder import PathName
 from verification._harness.claims import Claim, Profile, under
 from verification._harness.evidence import Evidence
 from verification._own.arguments import arguments_of, call, name_of
 from verification._profiles import built_in_profile
 from verification._results import Check, CurvePanel, FigureRecord, Parameters, Results
-from verification._running import PathName, run_and_report
+from verification._running import run_and_report
 from verification._stability.claims import STABLE, TOPIC
 from verification._stability.grids import REGIMES
 from verification._stability.quantities import QUANTITIES, Quantity
@@ -31,6 +32,7 @@ def check_bound(
     trials: int | None = None,
     jobs: int | None = None,
     out: PathName | None = None,
+    scheduler: str | None = None,
 ) -> Results:
     """Check `statistic <= bound(n=, gamma=, delta=)` on the witnesses and learners of a profile.
 
@@ -66,7 +68,9 @@ def check_bound(
         origin=call("check_bound", name, statistic=statistic, profile=profile),
         lead=functools.partial(_lead, own),
     )
-    return run_and_report(whole, only=only, seed=seed, trials=trials, jobs=jobs, out=out)
+    return run_and_report(
+        whole, only=only, seed=seed, trials=trials, jobs=jobs, out=out, scheduler=scheduler
+    )
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ from estimators._functions.neighbours import search_neighbours
 from estimators._functions.sources import SamplerSource, Source, TableSource
 from estimators._laws import constant_law
 from estimators._types import MOST_TRIALS
+from verification._folder import PathName
 from verification._harness.claims import Claim, Profile, Subject, under
 from verification._harness.instances import Column, Envelope
 from verification._harness.moments import Mean
@@ -25,7 +26,7 @@ from verification._harness.simple import Enumerated, Repeated
 from verification._own.arguments import call, name_of, probability, several
 from verification._own.widened import Widened
 from verification._results import Parameters, Results
-from verification._running import PathName, checked_seed, run_and_report
+from verification._running import checked_seed, run_and_report
 from verification._stability.claims import STABLE, THEOREMS, TOPIC
 from verification._stability.instances import GAP
 from verification._text import instance_name, number
@@ -69,6 +70,7 @@ def check_stability(
     seed: int = 0,
     jobs: int | None = 1,
     out: PathName | None = None,
+    scheduler: str | None = None,
 ) -> StabilityResults:
     """Search for neighbours that refute `gamma`, and hold the gap of M against every upper bound.
 
@@ -106,7 +108,9 @@ def check_stability(
         lead=lambda _: [case.finding() for case in cases if case.searched],
         leaves_out=False,
     )
-    results = run_and_report(profile, only=only, seed=seed, trials=count, jobs=jobs, out=out)
+    results = run_and_report(
+        profile, only=only, seed=seed, trials=count, jobs=jobs, out=out, scheduler=scheduler
+    )
     found = {case.n: case.neighbours for case in cases if case.searched}
     return StabilityResults(**dict(results), neighbours=found)
 

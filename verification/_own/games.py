@@ -1,7 +1,7 @@
 """A user's mechanism against the built-in analysts, and a user's analyst against the mechanisms."""
 
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -22,14 +22,15 @@ from estimators._games.game import Queries, check_player
 from estimators._types import MOST_TRIALS
 from verification._adaptive.claims import CLAIMS
 from verification._adaptive.instances import tuned_mechanisms
+from verification._folder import PathName
 from verification._harness.claims import Claim, Profile, Subject, under
 from verification._harness.evidence import Evidence
 from verification._harness.instances import Column
-from verification._harness.quantiles import Quantile, empirical_quantile
+from verification._harness.quantiles import Quantile
 from verification._harness.simple import Repeated
 from verification._own.arguments import call, name_of, probability
 from verification._results import Origin, Parameters, Results, TableRecord, Topic
-from verification._running import PathName, run_and_report
+from verification._running import run_and_report
 from verification._text import instance_name, number
 
 _LARGEST_N, _MOST_QUERIES = 10**6, 10**6
@@ -56,6 +57,7 @@ def check_mechanism(
     seed: int = 0,
     jobs: int | None = 1,
     out: PathName | None = None,
+    scheduler: str | None = None,
 ) -> Results:
     """Check that with probability 1 - delta, `mechanism` answers k queries to within `width`.
 
@@ -83,7 +85,9 @@ def check_mechanism(
     ]
     origin = call("check_mechanism", name, n=n, k=k, width=width, overfit=overfit, delta=delta)
     profile = _profile(claims, games, origin)
-    return run_and_report(profile, only=only, seed=seed, trials=trials, jobs=jobs, out=out)
+    return run_and_report(
+        profile, only=only, seed=seed, trials=trials, jobs=jobs, out=out, scheduler=scheduler
+    )
 
 
 def check_analyst(
@@ -97,6 +101,7 @@ def check_analyst(
     seed: int = 0,
     jobs: int | None = 1,
     out: PathName | None = None,
+    scheduler: str | None = None,
 ) -> Results:
     """Play `analyst` against each mechanism that has a proved width, and against the plain mean.
 
@@ -114,7 +119,9 @@ def check_analyst(
     ]
     games.insert(0, setting.subject(f"{name}.vs.sample_mean", SampleMean(), analyst, ""))
     profile = _profile(claims, games, call("check_analyst", name, n=n, k=k, delta=delta))
-    return run_and_report(profile, only=only, seed=seed, trials=trials, jobs=jobs, out=out)
+    return run_and_report(
+        profile, only=only, seed=seed, trials=trials, jobs=jobs, out=out, scheduler=scheduler
+    )
 
 
 @dataclass(frozen=True)
@@ -208,14 +215,15 @@ def _profile(claims: Sequence[Claim], games: Sequence[Subject], origin: Origin) 
 
 
 def _table(games: Sequence[Subject], evidence: Evidence) -> TableRecord:
-    def row(game: Subject, values: Mapping[str, Any]) -> list[str]:
-        quantiles = (empirical_quantile(v, game.sweeps["delta"][0]) for v in values.values())
+    def row(game: Subject) -> list[str]:
+        columns = evidence.streams(game.instance).values()
+        quantiles = (column.quantile(game.sweeps["delta"][0]) for column in columns)
         return [game.instance.name.partition(",")[0], *map(number, quantiles)]
 
     return TableRecord(
         title="The games",
         caption="Measured 1 − δ quantiles over the games, each capped at 1.",
         header=["Game", "q(error)", "q(overfit)"],
-        rows=[row(g, evidence.values(g.instance)) for g in games if g.instance in evidence],  # type: ignore[arg-type]
+        rows=[row(game) for game in games if game.instance in evidence],
         topic=_TOPIC.name,
     )

@@ -9,10 +9,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from estimators import ExactLaw
-from verification._harness.instances import Array
 from verification._harness.moments import AbsMean, SecondMoment
 from verification._harness.quantiles import Quantile
 from verification._harness.statistics import Measurement, Question, Statistic
+from verification._harness.streams import Stream
 
 _SHARE = 0.1  # of delta, that is given up to the estimate's error on each side
 
@@ -37,7 +37,7 @@ class Widened:
     def exact(self, laws: Mapping[str, ExactLaw], question: Question) -> Measurement:
         raise TypeError("an exact law has no estimated mean")
 
-    def sampled(self, values: Mapping[str, Array], question: Question) -> Measurement:
+    def sampled(self, values: Mapping[str, Stream], question: Question) -> Measurement:
         (for_low, below), (for_high, above) = self._sides(question)
         lowest, highest = self.limits(question)
         return Measurement(
@@ -46,7 +46,7 @@ class Widened:
             min(highest, self.inner.sampled(values, for_high).high + above),
         )
 
-    def trials_needed(self, values: Mapping[str, Array] | None, question: Question) -> int | None:
+    def trials_needed(self, values: Mapping[str, Stream] | None, question: Question) -> int | None:
         (for_low, below), (for_high, above) = self._sides(question)
         estimate = 0.0 if values is None else self.inner.sampled(values, question).estimate
         if estimate + above < question.bound:

@@ -9,8 +9,6 @@ from verification._refute.candidates import Candidate, exact, written
 from verification._refute.formula import Conjecture
 from verification._replay import Rejected, enclose, replay, sealed
 
-_ROUNDING = 1e-12  # allowed for in the value of a Python function
-
 
 def certify(
     conjecture: Conjecture, candidate: Candidate, constant: float | None
@@ -19,8 +17,8 @@ def certify(
     text, note = str(conjecture), f"The witness is the {candidate.family}."
     if not conjecture.is_formula:
         value = float(conjecture.at(n, gamma, delta, constant or math.nan))
-        text = f"{conjecture.statistic.name} <= {value + _ROUNDING * abs(value)!r}"
-        note += f" The number is the value of {conjecture.right} here, raised by one part in 1e12."
+        text = f"{conjecture.statistic.name} <= {float(value + conjecture.doubt(value))!r}"
+        note += f" The number is what {conjecture.right} returned here, raised a little."
     draft = {
         "format": 1,
         "conjecture": text,

@@ -9,10 +9,10 @@ import numpy as np
 import bounds
 from estimators._types import Array
 from verification._refute.candidates import Point
-from verification._refute.formula import Conjecture
+from verification._refute.formula import LARGEST_C, Conjecture
 from verification._refute.region import Region
 from verification._refute.search import Approach
-from verification._refute.statistic import MARGIN, Statistic
+from verification._refute.statistic import Statistic
 
 _GROWING = 1.05
 
@@ -26,14 +26,18 @@ class Growth:
     last: float
     constant_earlier: float
     constant_last: float
+    ceiling: float | None  # if the theorems bound C, the bound that they give on the usual ranges
 
     @property
     def growing(self) -> bool:
-        return self.constant_last > _GROWING * self.constant_earlier
+        return self.ceiling is None and self.constant_last > _GROWING * self.constant_earlier
 
 
-def growth(approaches: Sequence[Approach], region: Region) -> Iterator[Growth]:
+def growth(
+    conjecture: Conjecture, approaches: Sequence[Approach], region: Region
+) -> Iterator[Growth]:
     """Give the trend along each axis that spans at least a factor of 100."""
+    ceiling = _ceiling(conjecture)
     for variable in ("n", "delta", "gamma"):
         least: dict[float, float] = {}
         for approach in approaches:
@@ -43,7 +47,21 @@ def growth(approaches: Sequence[Approach], region: Region) -> Iterator[Growth]:
         if len(axis) > 2 and max(axis) >= 100 * min(axis):
             aim = math.log(axis[0]) / 3 + 2 * math.log(axis[-1]) / 3
             earlier = min(axis[:-1], key=lambda value: abs(math.log(value) - aim))
-            yield Growth(variable, earlier, axis[-1], least[earlier], least[axis[-1]])
+            yield Growth(variable, earlier, axis[-1], least[earlier], least[axis[-1]], ceiling)
+
+
+def _ceiling(conjecture: Conjecture) -> float | None:
+    """Return the C that the proved bounds imply, unless it too rises as the ranges widen."""
+
+    def implied(region: Region) -> float:
+        deltas = region.delta if conjecture.statistic.is_tail else 0.5
+        where = np.meshgrid(region.n, region.gamma, deltas)
+        proved = np.minimum(1.0, _proved(conjecture.statistic, *where))
+        return float(conjecture.least_constants(where[0], where[1], where[2], proved).max())
+
+    wide = implied(Region.of(None, None, None))
+    narrow = implied(Region.of((2, 2e5), (1e-6, 1), (1e-8, 0.5)))
+    return wide if wide <= _GROWING * narrow and wide < LARGEST_C / 2 else None
 
 
 def strongest(
@@ -55,7 +73,7 @@ def strongest(
     proved = np.minimum(1.0, _proved(conjecture.statistic, n, gamma, delta))
     factors = np.divide(proved, claimed, out=np.zeros(len(n)), where=claimed > 0)
     best = int(factors.argmax())
-    return (float(factors[best]), approaches[best].point) if factors[best] > 1 + MARGIN else None
+    return (float(factors[best]), approaches[best].point) if factors[best] > 1.005 else None
 
 
 def _proved(statistic: Statistic, n: Array, gamma: Array, delta: Array) -> Array | float:

@@ -12,9 +12,10 @@ import numpy as np
 
 from estimators._types import Array
 from verification._own.arguments import arguments_of
-from verification._refute.statistic import Statistic
+from verification._refute.statistic import MARGIN, Statistic
 from verification._text import nearest
 
+LEAST_C, LARGEST_C = 1e-30, 1e30
 _LONGEST, _DEEPEST, _HIGHEST_MOMENT = 1000, 48, 64
 _POWERS = {"mean": 1, "abs_mean": 1, "second_moment": 2, "tail": 1}
 _VARIABLES = ("n", "gamma", "delta", "C")
@@ -56,6 +57,23 @@ class Conjecture:
             value = self.root(dict(zip(_VARIABLES, arrays, strict=True)))
         return np.asarray(_finite(value) + np.zeros(arrays[0].shape))
 
+    def doubt(self, value: Any) -> Any:
+        """Return by how much a float must pass `value` to count.
+
+        A formula's verdict is settled exactly afterwards. A function's rounding is never known.
+        """
+        floor, share = (1e-15, MARGIN) if self.is_formula else (1e-12, 1e-7)
+        return floor + share * np.abs(value)
+
+    def least_constants(self, n: Any, gamma: Any, delta: Any, values: Array) -> Array:
+        """Return the least C at which the right side reaches `values`, by bisection."""
+        low, high = (np.full(np.shape(values), end) for end in (LEAST_C, LARGEST_C))
+        for _ in range(40):
+            middle = np.sqrt(low * high)
+            short = self.at(n, gamma, delta, middle) < values - self.doubt(values)
+            low, high = np.where(short, middle, low), np.where(short, high, middle)
+        return np.where(low > LEAST_C, high, 0.0)
+
 
 def parse(text: str) -> Conjecture:
     if len(text) > _LONGEST:
@@ -88,9 +106,12 @@ def of_function(function: Callable[..., float], statistic: str | None) -> Conjec
     def one(*values: float) -> float:
         given = {k: int(v) if k == "n" else float(v) for k, v in zip(takes, values, strict=False)}
         try:
-            return float(function(**given))
+            value = function(**given)
         except (ArithmeticError, ValueError):  # undefined there
             return np.nan
+        if np.ndim(value) or np.asarray(value).dtype.kind in "USc" or value is None:
+            raise ValueError(f"the bound must return one real number, got {value!r}")
+        return float(value)
 
     def root(point: Mapping[str, Any]) -> Any:
         return np.vectorize(one, [float])(*(point[name] for name in takes), point["n"])

@@ -13,7 +13,7 @@ Span: TypeAlias = float | Sequence[float] | None
 
 LARGEST_N, RAREST = 10**9, 1e-100
 _DELTAS = (0.5, 0.1, 0.05, *(float(f"1e-{k}") for k in (2, 3, 4, 6, 8, 10, 12, 16, 24, 50)))
-_ROUND = tuple(float(f"{digit}e{power}") for power in range(-15, 10) for digit in (1, 2, 5))
+_ROUND = tuple(float(f"{digit}e{power}") for power in range(-12, 10) for digit in (1, 2, 5))
 
 
 @dataclass(frozen=True)

@@ -64,6 +64,8 @@ class Refutation:
                 f"{stated['statistic_at_least']}, and the bound is at most "
                 f"{stated['bound_at_most']}."
             )
+            if stated["conjecture"] != self.conjecture:
+                yield "That takes the value that the Python function returned there on trust."
             return
         if self.stronger_by and self.stronger_at:
             yield (
@@ -98,7 +100,7 @@ class Refutation:
                 f" A certificate refutes C = {self.certificate['C']}." if self.certificate else ""
             )
             yield (
-                f"Not refuted for C = {rounded_up(self.constant * (1 - 1e-7))}, the least that "
+                f"Not refuted for C = {rounded_up(self.constant)}, the least that "
                 f"survives: the {self.family} needs it at {here}.{proved}"
             )
             yield from map(_trend, self.growth)
@@ -124,4 +126,6 @@ def _trend(growth: Growth) -> str:
     )
     if growth.growing:
         return f"C keeps growing with {axis}, which is evidence against the rate: {values}."
+    if growth.ceiling is not None:
+        return f"C is {values}. The theorems keep it at most {rounded_up(growth.ceiling)}."
     return f"C does not keep growing with {axis}: {values}."

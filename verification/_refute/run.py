@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from estimators._arguments import whole
+from verification._folder import PathName, check_writable, held, replace_files
 from verification._refute import context, formula
+from verification._refute.candidates import Point
 from verification._refute.certify import certify
 from verification._refute.region import Region, Span, digits
 from verification._refute.result import Refutation
-from verification._refute.search import LARGEST_C, Approach, Search, sizes_for
-from verification._report.files import check_writable, replace_files
+from verification._refute.search import Approach, Search, sizes_for
 from verification._report.markdown import render_refutation
-from verification._running import PathName
 
 CERTIFICATE_NAME, EXPLANATION_NAME = "certificate.json", "refutation.md"
 _TRIES = 3  # certificates to attempt from one batch
@@ -60,33 +60,27 @@ def refute(
 
     found = _run(Search(claim, region, alphabet))
     if out is not None:
-        files = {EXPLANATION_NAME: render_refutation(found)}
-        files |= {CERTIFICATE_NAME: _json(found.certificate)} if found.certificate else {}
-        replace_files(Path(out), {name: text.encode() for name, text in files.items()})
+        _write(found, Path(out))
     return found
 
 
 def _run(search: Search) -> Refutation:
-    claim, doubtful = search.conjecture, None
+    claim = search.conjecture
     search.refuse_if_undefined()
     for batch in search:
         for approach in _plainest_first([a for a in batch if a.violates])[:_TRIES]:
-            constant = LARGEST_C if search.has_constant else None
+            constant = formula.LARGEST_C if search.has_constant else None
             if certificate := certify(claim, approach.candidate, constant):
                 return _outcome(search, approach, refuted=True, certificate=certificate)
-            doubtful = approach
     sound = [approach for approach in search.seen if not approach.violates]
     if not sound:
-        raise ValueError(
-            f"the formula cannot be evaluated exactly at {doubtful and doubtful.point}"
-        )
-    closest = max(
-        sound, key=lambda approach: float(f"{approach.pressure:.9g}")
-    )  # the first of a tie
+        raise ValueError("floats and exact arithmetic disagree about the formula at every point")
+    hardest = max(approach.pressure for approach in sound)
+    closest = next(a for a in sound if a.pressure >= hardest - 1e-6 * abs(hardest))
     if not search.has_constant:
         return _outcome(search, closest)
 
-    least = closest.pressure
+    least = hardest
     below = float(Context(3, ROUND_FLOOR).create_decimal(least * (1 - 1e-6)))
     enough = _plainest_first([a for a in sound if a.pressure > below * (1 + 1e-7)])
     attempts = (certify(claim, a.candidate, below) for a in enough[:_TRIES] if least)
@@ -114,7 +108,10 @@ def _outcome(
 ) -> Refutation:
     claim, region, (n, gamma, delta) = search.conjecture, search.region, approach.point
     stronger = None if refuted else context.strongest(claim, search.seen, constant)
-    axes = ("n", "gamma", "delta")[: 2 + claim.statistic.is_tail]
+    points = {seen.point for seen in search.seen}
+    axes = zip(
+        Point._fields[: 2 + claim.statistic.is_tail], zip(*points, strict=True), strict=False
+    )
     return Refutation(
         conjecture=str(claim),
         refuted=refuted,
@@ -126,15 +123,24 @@ def _outcome(
         value=approach.candidate.value,
         bound=approach.bound if constant is None else float(claim.at(n, gamma, delta, constant)),
         constant=constant,
-        growth=tuple(context.growth(search.seen, region)) if constant else (),
+        growth=tuple(context.growth(claim, search.seen, region)) if constant else (),
         stronger_by=stronger[0] if stronger else None,
         stronger_at=stronger[1] if stronger else None,
-        searched={name: (getattr(region, name)[0], getattr(region, name)[-1]) for name in axes},
+        searched={name: (min(tried), max(tried)) for name, tried in axes},
         witnesses=search.witnesses,
-        points=len({seen.point for seen in search.seen}),
+        points=len(points),
         unconfirmed=0 if refuted else sum(seen.violates for seen in search.seen),
         undefined=len(search.undefined),
     )
+
+
+def _write(found: Refutation, folder: Path) -> None:
+    files = {EXPLANATION_NAME: render_refutation(found).encode()}
+    files |= {CERTIFICATE_NAME: _json(found.certificate).encode()} if found.certificate else {}
+    with held(folder):
+        replace_files(folder, files)
+        if not found.certificate and (stale := folder / CERTIFICATE_NAME).exists():
+            stale.replace(folder / f"earlier-{CERTIFICATE_NAME}")
 
 
 def _json(certificate: dict[str, Any]) -> str:

@@ -5,15 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from estimators._types import Array
 from verification._refute import families, spaces
 from verification._refute.candidates import Candidate, Point
-from verification._refute.formula import Conjecture
+from verification._refute.formula import LARGEST_C, Conjecture
 from verification._refute.programs import best_table
 from verification._refute.region import Region
 from verification._refute.statistic import MARGIN
 
-LEAST_C, LARGEST_C = 1e-30, 1e30
 MOST_CONSTRAINTS = 50_000  # of a linear program that is asked for by name
 _USUAL_CONSTRAINTS = 2000
 _LARGEST_TABLE_N, _LARGEST_PARTITION_N = 500, 12
@@ -27,14 +25,11 @@ class Approach:
     # With a free C, the least that this witness allows. Otherwise its value over the bound, which
     # is 0 where the bound is vacuous.
     pressure: float
+    violates: bool
 
     @property
     def point(self) -> Point:
         return self.candidate.point
-
-    @property
-    def violates(self) -> bool:
-        return self.candidate.value > self.bound + MARGIN * abs(self.bound)
 
 
 class Search:
@@ -50,9 +45,8 @@ class Search:
     def witnesses(self) -> str:
         if self.symbols:
             return f"order-blind functions on {self.symbols} symbols"
-        tables = f", and tables up to n = {_LARGEST_TABLE_N}" * (
-            self.region.n[0] <= _LARGEST_TABLE_N
-        )
+        sizes = [n for n in self.region.n if n <= _LARGEST_TABLE_N]
+        tables = f", and tables at the closest points up to n = {sizes[-1]}" if sizes else ""
         return f"the built-in families{tables}"
 
     def refuse_if_undefined(self) -> None:
@@ -108,29 +102,24 @@ class Search:
     def _judged(self, candidates: Sequence[Candidate]) -> list[Approach]:
         if not candidates:
             return []
-        where = np.transpose([candidate.point for candidate in candidates])
+        n, gamma, delta = np.transpose([candidate.point for candidate in candidates])
         values = np.array([candidate.value for candidate in candidates])
         if self.has_constant:
-            usual, bounds = (self.conjecture.at(*where, C) for C in (1.0, LARGEST_C))  # type: ignore[call-arg]
+            usual, bounds = (self.conjecture.at(n, gamma, delta, C) for C in (1.0, LARGEST_C))
             if (bounds < usual).any():
                 raise ValueError("the formula must not fall as C rises")
             bounds = np.where(np.isnan(bounds) & ~np.isnan(usual), np.inf, bounds)
-            pressures = self._least_constants(where, values)
+            pressures = self.conjecture.least_constants(n, gamma, delta, values)
         else:
-            bounds = self.conjecture.at(*where)
+            bounds = self.conjecture.at(n, gamma, delta)
             useful = (bounds > 0) & (bounds < 1)
             pressures = np.divide(values, bounds, out=np.zeros(len(values)), where=useful)
-        approaches = list(map(Approach, candidates, bounds.tolist(), pressures.tolist()))
+        over = values - self.conjecture.doubt(values) > bounds
+        approaches = list(
+            map(Approach, candidates, *(x.tolist() for x in (bounds, pressures, over)))
+        )
         self.undefined |= {approach.point for approach in approaches if np.isnan(approach.bound)}
         return [approach for approach in approaches if approach.point not in self.undefined]
-
-    def _least_constants(self, where: Array, values: Array) -> Array:
-        low, high = (np.full(len(values), end) for end in (LEAST_C, LARGEST_C))
-        for _ in range(40):
-            middle = np.sqrt(low * high)
-            short = self.conjecture.at(*where, middle) < values - MARGIN * np.abs(values)  # type: ignore[call-arg]
-            low, high = np.where(short, middle, low), np.where(short, high, middle)
-        return np.where(low > LEAST_C, high, 0.0)
 
 
 def _hardest(approaches: Sequence[Approach], count: int) -> list[Approach]:
@@ -154,15 +143,12 @@ def _spaces(n: int) -> Iterator[spaces.Space]:
 
 def sizes_for(symbols: int, sizes: Sequence[int], pinned: bool) -> tuple[int, ...]:
     """Keep the n that an alphabet's program can take, and refuse one that is asked for by name."""
-    most = MOST_CONSTRAINTS if pinned else _USUAL_CONSTRAINTS
-    kept = tuple(
-        n
-        for n in sizes
-        if n <= 1000 and spaces.alphabet_size(n, symbols) <= most and (pinned or n <= 200)
-    )
-    if (pinned and len(kept) < len(sizes)) or not kept:
+    sizes_of = {n: spaces.alphabet_size(n, symbols) for n in sizes if n <= 1000}
+    kept = [n for n, size in sizes_of.items() if size <= MOST_CONSTRAINTS]
+    if not kept or (pinned and len(kept) < len(sizes)):
         raise ValueError(
             f"with {symbols} symbols, n = {sizes[len(kept)]:,} is past the limits of n <= 1,000 "
-            f"and {most:,} constraints; lower n or the alphabet"
+            f"and {MOST_CONSTRAINTS:,} constraints; lower n or the alphabet"
         )
-    return kept
+    quick = [n for n in kept if n <= 200 and sizes_of[n] <= _USUAL_CONSTRAINTS]
+    return tuple(kept if pinned else quick or kept[:1])

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import logsumexp
 
 from estimators._types import Array
 
@@ -40,9 +39,8 @@ class Statistic:
         if self.name == "mean":
             value = law.values @ law.chances - max(0.0, 1 - law.chances.sum() - MARGIN)
         elif self.is_norm:
-            with np.errstate(divide="ignore"):
-                logs = self.power * np.log(np.abs(law.values)) + np.log(law.chances)
-            value = np.exp(logsumexp(logs) / self.power)
+            top = np.abs(law.values).max() or 1.0
+            value = top * (np.abs(law.values / top) ** self.power @ law.chances) ** (1 / self.power)
         else:
             value = np.abs(law.values) ** self.power @ law.chances
         return np.full(len(deltas), value)

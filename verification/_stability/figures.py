@@ -9,7 +9,7 @@ import bounds
 from verification._curves import curve
 from verification._harness.evidence import Evidence
 from verification._harness.instances import Array
-from verification._harness.quantiles import empirical_quantile
+from verification._harness.streams import Stream
 from verification._results import CurvePanel, FigureRecord, MapPanel, Series
 from verification._stability.claims import TOPIC
 from verification._stability.grids import REGIMES, Family
@@ -54,8 +54,8 @@ def _moment_bounds(n: Array, gamma: Array) -> Iterator[Series]:
     )
 
 
-def _unit_gaps(instance: LearnerOnTable | SampledWitness, evidence: Evidence) -> Array:
-    return np.asarray(evidence.values(instance)[GAP] / instance.params["loss_range"])
+def _unit_gaps(instance: LearnerOnTable | SampledWitness, evidence: Evidence) -> Stream:
+    return evidence.streams(instance)[GAP].map(lambda gaps: gaps / instance.params["loss_range"])
 
 
 def tail_figure(
@@ -68,7 +68,7 @@ def tail_figure(
         gaps, n = _unit_gaps(instance, evidence), instance.params["n"]
         gamma = instance.params["gamma"] / instance.params["loss_range"]
         seen = deltas[deltas * len(gaps) >= 10]
-        quantiles = [empirical_quantile(gaps, delta) for delta in seen]
+        quantiles = [gaps.quantile(delta) for delta in seen]
         panels.append(
             CurvePanel(
                 title=f"{label}\nn = {number(n)}, γ/B = {number(gamma, 2)}, {len(gaps):,} trials",
@@ -100,7 +100,7 @@ def quantile_figure(
         sizes,
         evidence,
         "95% quantile of Δ/B",
-        lambda gaps: empirical_quantile(gaps, _DELTA),
+        lambda gaps: gaps.quantile(_DELTA),
         lambda n, gamma: _tail_bounds(n, 8, n=n, gamma=gamma, delta=_DELTA),
     )
     return _figure(
@@ -118,7 +118,12 @@ def second_moment_figure(
     families: Sequence[Family], sizes: Sequence[int], evidence: Evidence
 ) -> FigureRecord | None:
     panels = _against_n(
-        families, sizes, evidence, "EΔ²/B²", lambda gaps: float(np.mean(gaps**2)), _moment_bounds
+        families,
+        sizes,
+        evidence,
+        "EΔ²/B²",
+        lambda gaps: gaps.map(np.square).summary.mean,
+        _moment_bounds,
     )
     return _figure(
         "second_moment_against_n",
@@ -135,7 +140,7 @@ def _against_n(
     sizes: Sequence[int],
     evidence: Evidence,
     y_label: str,
-    statistic: Callable[[Array], float],
+    statistic: Callable[[Stream], float],
     curves: Callable[[Array, Array], Iterator[Series]],
 ) -> list[CurvePanel]:
     panels, n = [], np.geomspace(min(sizes), max(sizes), 25)
