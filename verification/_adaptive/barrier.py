@@ -45,7 +45,8 @@ class Barrier:
         columns = dict.fromkeys(("n_exponent", "eps_exponent"), Column(-steepest, steepest))
         columns |= dict.fromkeys(self.cells, Column(1, _MOST_ROUNDS))
         name = f"sharpened.vs.gaussian_noise.grid,n={'+'.join(map(str, self.sizes))}"
-        return Repeated(name, {"sigma_over_eps": _NOISE_PER_EPS}, columns, self._trial, 1)
+        seconds = 1e-10 * max(self.sizes) ** 3
+        return Repeated(name, {"sigma_over_eps": _NOISE_PER_EPS}, columns, self._trial, 1, seconds)
 
     def _trial(self, rng: np.random.Generator) -> dict[str, float]:
         from statsmodels.regression.linear_model import OLS

@@ -96,7 +96,8 @@ def fingerprinting_game(
         return _outcome(estimators.play(mechanism, analyst, n=n, rng=rng), eps)
 
     name, params = _named(label, mechanism, n=n, eps=eps, rounds=k)
-    return Repeated(name, params, _OUTCOME, trial, min(10, _chunk(k * n / eps * 8e-8)))
+    seconds = k * (n / eps * 8e-8 + 5e-5)
+    return Repeated(name, params, _OUTCOME, trial, min(10, _chunk(seconds)), seconds)
 
 
 def _no_generator(seed: bytes, length: int) -> bytes:
@@ -132,7 +133,8 @@ def compiled_attack(
         }
 
     name, params = _named("algorithm2", mechanism, n=n, eps=eps, rounds=k, tau=tau)
-    return Repeated(name, params | {"N": size}, columns, trial, _chunk(k * (size * 2e-10 + 2e-7)))
+    seconds = k * (size * 1.3e-10 + 2e-7)
+    return Repeated(name, params | {"N": size}, columns, trial, _chunk(seconds), seconds)
 
 
 def boosting_game(
@@ -150,7 +152,8 @@ def boosting_game(
 
     name, params = _named("boosting" if adaptive else "fixed_queries", mechanism, n=n, k=k)
     columns = dict.fromkeys(("max_error", "reported"), Column(0, 1))
-    return Repeated(name, params | extra, columns, trial, _chunk(k * (2e-5 + n * 2e-9)))
+    seconds = k * (2e-5 + n * 2e-9)
+    return Repeated(name, params | extra, columns, trial, _chunk(seconds), seconds)
 
 
 def selection_game(protected: bool, published: float) -> Repeated:

@@ -50,7 +50,14 @@ def together(scheme: Composition | TwoAlgorithmComposition, prefix: bool = True)
     name = instance_name(f"prefix_and_{head}" if prefix else f"{head}_alone", params)
     columns = {"missed": Column(0, scheme.n), "overfit": _OVERFIT}
     chunk = 10 if prefix else 2
-    return Repeated(name, params | {"bits": scheme.bits, "published": label}, columns, trial, chunk)
+    return Repeated(
+        name,
+        params | {"bits": scheme.bits, "published": label},
+        columns,
+        trial,
+        chunk,
+        5e-6 * scheme.n,
+    )
 
 
 def _alone(
@@ -66,7 +73,9 @@ def _alone(
         return {"overfit": float(coin_overfit(points, guess(points, rng)))}
 
     described = params | {"bits": point_bits(params["n"]), "published": label}
-    return Repeated(instance_name(head, params), described, {"overfit": _OVERFIT}, trial, 50)
+    return Repeated(
+        instance_name(head, params), described, {"overfit": _OVERFIT}, trial, 50, 1e-6 * params["n"]
+    )
 
 
 def encrypermute_alone(n: int, k: int, pad: bool = True) -> Repeated:

@@ -1,5 +1,6 @@
 """Fill a run's chunk files, in this process or on workers."""
 
+import itertools
 import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -16,7 +17,7 @@ from verification._harness.workers import Workers
 
 _TASK_SECONDS = 0.5  # chunks are sent out in runs of about this much work
 _TASK_VALUES = 2**19
-_AHEAD = 6  # tasks for each worker that are under way at once
+_AHEAD = 8  # tasks for each worker that may be finished and wait for an earlier one
 
 
 def draw_task(payload: bytes, code: str, seed: int, indices: range) -> tuple[list[Array], float]:
@@ -60,15 +61,16 @@ class Drawing:
                 chunks, self._seconds[task.file] = self.workers.result(task.future)
                 self._running.remove(task)
                 self._save(task.file, chunks)
-        while self.workers and len(self._running) < _AHEAD * self.workers.count():
-            if (task := next(self._waiting, None)) is None:  # type: ignore[assignment]
-                break
-            self._running.append(task)
+        count = self.workers.count() if self.workers else 0
+        # No more than loky's queue holds: a pool with a backlog cannot be stopped cleanly.
+        room = 2 * count + 1 - sum(not task.future.done() for task in self._running)
+        room = min(room, _AHEAD * count - len(self._running))
+        self._running += itertools.islice(self._waiting, max(0, room))
 
     def finish(self) -> None:
         self.tend()
         while self._running:
-            time.sleep(0.02)
+            time.sleep(0.01)
             self.tend()
         for file in () if self.workers else self.files:
             with threadpool_limits(1):

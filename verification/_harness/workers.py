@@ -99,6 +99,7 @@ def hired(jobs: int, scheduler: str | None) -> Iterator[Workers | None]:
         try:
             yield Workers(executor, jobs)
         finally:
+            time.sleep(0.05)  # for the last task to reach the queue
             executor.shutdown(kill_workers=True)
 
 

@@ -4,9 +4,9 @@ import functools
 from dataclasses import dataclass, replace
 
 from estimators import GradientDescent, Memorizer, RegularizedERM
-from verification._harness.claims import Claim, Profile, under
+from verification._harness.claims import Claim, Profile, Subject, under
 from verification._stability import figures, sandwich
-from verification._stability.claims import CROSS_CHECKS, LOWER_BOUNDS, THEOREMS, TOPIC
+from verification._stability.claims import CROSS_CHECKS, LOWER_BOUNDS, STABLE, THEOREMS, TOPIC
 from verification._stability.controls import controls
 from verification._stability.grids import (
     REGIMES,
@@ -75,6 +75,7 @@ _DEEP = replace(
     sampled_deltas=(0.05, 1e-3, 1e-4),
     witness_trials=2_000_000,
 )
+_ONE_IN_A_MILLION = 18_000_000  # trials: a tail check needs about ln(2 / alpha) / delta
 _EFFORTS = {"quick": _QUICK, "standard": _STANDARD, "deep": _DEEP}
 
 
@@ -96,6 +97,10 @@ def profile(name: str) -> Profile:
             for s in subjects
             if s.instance.params.get("steps", 0) * s.instance.params["rows"] < 500_000
         ]
+    if name == "deep" and (learner := _LOGISTIC_ANES.at(10**4, 1.0)):
+        subjects = [s for s in subjects if s.instance.name != learner.name]
+        deltas = {"delta": (*effort.sampled_deltas, 1e-6)}
+        subjects.append(Subject(learner, _ONE_IN_A_MILLION, (STABLE,), deltas))
     for n in effort.sizes:
         for exponent in REGIMES:
             gamma, trials = witness_gamma(n, exponent), effort.witness_trials
