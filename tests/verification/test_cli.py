@@ -38,6 +38,13 @@ def test_bound_marks_the_best_and_the_vacuous(capsys):
     assert not got["vacuous"]
 
 
+def test_the_version_and_the_help(capsys):
+    assert main(["--version"]) == 0
+    assert capsys.readouterr().out.startswith("gapcheck 0.")
+    assert main([]) == 0
+    assert "refute" in capsys.readouterr().out
+
+
 def test_claims_lists_and_explains(capsys):
     assert main(["claims"]) == 0
     assert "stability.lower.tail.rare_feature" in capsys.readouterr().out

@@ -22,7 +22,7 @@ def html(markdown):
 
 def test_the_first_screen_has_the_outcome_the_budget_and_a_row_for_each_claim(quick, quick_folder):
     report = (quick_folder / "report.md").read_text("utf-8")
-    first = report.partition("\n## ")[0]
+    first = report.partition("\n## Uniform stability")[0]
     assert "**Nothing unexpected.**" in first
     assert "Error budget: 0.001" in first
     rows = re.findall(r"<tr>\n((?:<td.*\n){5})</tr>", html(first))
@@ -32,6 +32,24 @@ def test_the_first_screen_has_the_outcome_the_budget_and_a_row_for_each_claim(qu
     assert len(images) == 6
     assert all((quick_folder / image).read_bytes().startswith(b"\x89PNG") for image in images)
     assert "gapcheck verify --profile quick --seed 0\n" in report
+
+
+def test_the_conclusions_come_before_any_table_of_claims(quick):
+    opening = render(quick).partition("## Claim by claim")[0]
+    stated = sum(claim.kind in ("theorem", "lower_bound") for claim in quick.claims)
+    assert f"**What holds.** {stated} of the {stated} " in opening
+    assert len(re.findall("^- ", opening, re.M)) == 5
+    assert re.search(r"often vacuous.*`stability\.tail\.bkz` \d\d%", opening)
+    assert re.search(r"attained \|.*`stability\.mean`", opening)
+    assert re.search(r"over 10 \|.*`stability\.tail\.feldman_vondrak` \d\d", opening)
+
+    def weakened(check):
+        return (
+            check.model_copy(update={"trivial": True}) if check.claim == "stability.mean" else check
+        )
+
+    weaker = render(quick.model_copy(update={"checks": list(map(weakened, quick.checks))}))
+    assert "Not established here: `stability.mean`." in weaker
 
 
 def test_the_unexpected_comes_first_with_its_replay():

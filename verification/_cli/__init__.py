@@ -3,6 +3,8 @@
 import io
 import sys
 from collections.abc import Sequence
+from importlib.metadata import version
+from typing import Annotated
 
 import typer
 
@@ -31,6 +33,21 @@ _plan = typer.Typer(help="Work out what a target needs.", rich_markup_mode=None)
 for _target in (holdout, learner):
     _plan.command()(_target)
 _app.add_typer(_plan, name="plan")
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        print(f"gapcheck {version('gapcheck')}")
+        raise typer.Exit
+
+
+@_app.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -80,7 +80,10 @@ def audit(
     scheduler: Scheduler = None,
     out: Out = Path("reports/latest"),
 ) -> int:
-    """Report a learner's held-out loss, gap and guarantees on your table."""
+    """Report a learner's loss, gap and guarantees on your table.
+
+    For example: gapcheck audit data.csv --target y --learner logistic
+    """
     options = ReadOptions(
         sep=sep,
         decimal=decimal,

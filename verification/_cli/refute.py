@@ -35,9 +35,10 @@ def refute(
     ] = None,
     out: Out = Path("reports/latest"),
 ) -> int:
-    """Search for a counterexample to a bound for stable learners with a loss in [0, 1].
+    """Search for a counterexample to a conjectured bound.
 
-    For example: gapcheck refute "second_moment <= gamma^2 + 1/(4*n)"
+    The bound is on the gap of a gamma-stable learner with a loss in [0, 1]. For example:
+    gapcheck refute "second_moment <= gamma^2 + 1/(4*n)"
     """
     found = run.refute(
         conjecture,
@@ -59,7 +60,7 @@ def replay(
         Path, typer.Argument(metavar="CERTIFICATE.json", help="A file that refute wrote.")
     ],
 ) -> int:
-    """Check a certificate exactly, with code that shares nothing with the search."""
+    """Check a certificate of a counterexample, exactly."""
     outcome = _replay.replay(certificate)
     print(f"{'Verified' if outcome else 'Rejected'}: {printable(outcome.reason)}")
     return int(not outcome)

@@ -18,7 +18,7 @@ _MOST_SHOWN = 5
 
 def verify(
     suite: Annotated[
-        Path | None, typer.Argument(metavar="[SUITE.toml]", help="A suite file to run.")
+        Path | None, typer.Argument(metavar="[SUITE.toml]", help="A file that chooses claims, learners, tables and grids; see docs/suites.md.")
     ] = None,
     profile: Annotated[
         str | None,
@@ -42,7 +42,10 @@ def verify(
     ] = False,
     out: Out = Path("reports/latest"),
 ) -> int:
-    """Check the claims and write the report."""
+    """Check the claims and write the report.
+
+    A run that was cut off resumes when the same command is given again.
+    """
     with show_progress() as progress:
         results = _verify.verify(
             profile,

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from verification._report import audit, summary
+from verification._report.overview import overview
 from verification._results import MEANT_TO_FAIL, Check, FigureRecord, Results
 from verification._text import counted, number, printable, rounded_up
 
@@ -55,7 +56,8 @@ def _fill(template: str, results: Results, image: Callable[[FigureRecord], _Mark
         words=audit,
         claims={claim.id: claim for claim in results.claims},
         sections=summary.sections(results),
-        rows=summary.summarize(results),
+        rows=(rows := summary.summarize(results)),
+        overview=None if results.origin else overview(rows),
         meant_to_fail=[check for check in results.checks if check.kind in MEANT_TO_FAIL],
         undecided=summary.undecided(results),
         sampled=[check for check in results.checks if check.alpha],

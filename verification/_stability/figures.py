@@ -23,12 +23,14 @@ _TAIL_LABELS = {
     "feldman_vondrak_optimized": "(6), optimized",
     "chebyshev": "Chebyshev",
     "bkz": "BKZ",
+    "influence": "influence (derived)",
     "log_free": "log-free (preprint)",
 }
 _MOMENT_LABELS = {
     "bousquet_elisseeff": "Bousquet–Elisseeff (2)",
-    "refined": "refined",
+    "refined": "refined (derived)",
     "feldman_vondrak": "Feldman–Vondrák (5)",
+    "influence": "influence (derived)",
 }
 _PAPER_METHODS = ("bousquet_elisseeff", "feldman_vondrak", "chebyshev")
 _WITNESS = "best witness (proved lower bound)"
@@ -47,6 +49,7 @@ def _tail_bounds(x: Array, every: int, **point: ArrayLike) -> Iterator[Series]:
 
 def _moment_bounds(n: Array, gamma: Array) -> Iterator[Series]:
     for style, method in enumerate(dict.fromkeys([*_MOMENT_LABELS, *bounds.SECOND_MOMENT_METHODS])):
+        style = bounds.TAIL_METHODS.index(method) if method in bounds.TAIL_METHODS else style
         values = bounds.second_moment(n=n, gamma=gamma, method=method)
         yield curve(_MOMENT_LABELS.get(method, method), "upper", style, n, values)
     yield curve(

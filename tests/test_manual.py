@@ -1,0 +1,56 @@
+"""The manual's commands and links. Its Python examples run as doctests."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from verification._cli import main
+from verification._harness import driver
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def commands(page, language):
+    blocks = re.findall(f"```{language}\n(.*?)```", page.read_text("utf-8"), re.S)
+    lines = [shlex.split(line, comments=True) for block in blocks for line in block.splitlines()]
+    return [words[1:] for words in lines if words[:1] == ["gapcheck"]]
+
+
+@pytest.fixture(autouse=True)
+def beside_the_examples(tmp_path, monkeypatch):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("joblib.cpu_count", lambda: 1)  # starting workers would take most of it
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if commands(p, "sh")], ids=lambda p: p.name)
+def test_every_command_runs(page):
+    for words in commands(page, "sh"):
+        assert main(words) == (words[0] == "refute"), words
+
+
+@pytest.mark.parametrize(
+    "words", [words for page in PAGES for words in commands(page, "console")], ids=" ".join
+)
+def test_every_long_command_is_accepted_and_planned(words, monkeypatch, capsys):
+    def stop(*_):
+        raise driver.RunError("planned")
+
+    monkeypatch.setattr(driver, "hired", stop)
+    assert main(words) == 3
+    assert "the run failed: planned" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_leads_somewhere(page):
+    text = re.sub(r"```.*?```|`[^`]*`", "", page.read_text("utf-8"), flags=re.S)
+    for path, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", text):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall("^#+ (.*)", target.read_text("utf-8"), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+    assert page == PAGES[0] or f"(docs/{page.name})" in PAGES[0].read_text("utf-8")
