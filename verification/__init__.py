@@ -8,7 +8,11 @@ from verification._own.asserting import assert_holds
 from verification._own.bound import check_bound
 from verification._own.function import StabilityResults, check_stability
 from verification._own.games import check_analyst, check_mechanism
-from verification._plots import (
+from verification._refute.result import Refutation
+from verification._refute.run import refute
+from verification._replay import Replay, replay
+from verification._report.files import write_report
+from verification._report.plots import (
     plot_barrier,
     plot_best_bound,
     plot_gap_against_n,
@@ -18,10 +22,6 @@ from verification._plots import (
     plot_second_moment_against_n,
     plot_tail,
 )
-from verification._refute.result import Refutation
-from verification._refute.run import refute
-from verification._replay import Replay, replay
-from verification._report.files import write_report
 from verification._results import Check, Results
 from verification._verify import verify
 

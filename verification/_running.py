@@ -8,7 +8,7 @@ import joblib
 
 from estimators._arguments import whole
 from estimators._types import MOST_TRIALS
-from verification._folder import PathName, check_writable, chunk_folder
+from verification._execution.folder import PathName, check_writable, chunk_folder
 from verification._harness.claims import Profile
 from verification._harness.driver import Progress, run
 from verification._harness.instances import RunError

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from verification._folder import PathName
+from verification._execution.folder import PathName
 from verification._harness.driver import Progress
-from verification._profiles import built_in_profile
 from verification._results import Results
 from verification._running import run_and_report
 from verification._suites.build import profile_of
 from verification._suites.schema import read_suite
+from verification._topics.profiles import built_in_profile
 
 
 def verify(

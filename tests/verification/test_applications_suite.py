@@ -9,8 +9,8 @@ import bounds
 from estimators import Memorizer
 from verification import _guarantee, verify
 from verification._cli import main
-from verification._proofs import walkthrough
-from verification._stability import sandwich
+from verification._topics.proofs import walkthrough
+from verification._topics.stability import sandwich
 
 
 def test_a_search_never_confirms_a_gamma(quick):

@@ -73,7 +73,7 @@ def test_a_users_function_survives_the_death_of_a_worker(cluster):
 
 
 def test_an_unreachable_scheduler_fails_the_run(tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr("verification._harness.workers._PATIENCE", 0.5)
+    monkeypatch.setattr("verification._execution.workers._PATIENCE", 0.5)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from verification._harness.plan import plan
-from verification._profiles import all_claims, built_in_profile
+from verification._topics.profiles import all_claims, built_in_profile
 
 PROVED = ("theorem", "lower_bound")
 REQUIRED = {

@@ -10,9 +10,9 @@ from estimators import ExactLaw, Memorizer, TrialError
 from tests.verification.toys import ExactToy, Toy, claim, only_check, run_toys, subject, uniform
 from verification import RunError
 from verification._harness.instances import Column, Envelope
-from verification._harness.intervals import clopper_pearson
-from verification._harness.moments import Mean, SecondMoment, SizeOfMean
-from verification._harness.statistics import Measurement
+from verification._statistics.intervals import clopper_pearson
+from verification._statistics.moments import Mean, SecondMoment, SizeOfMean
+from verification._statistics.statistic import Measurement
 
 
 @pytest.mark.parametrize(

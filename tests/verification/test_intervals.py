@@ -10,12 +10,12 @@ from scipy import stats
 
 from estimators import Population, sample_gaps
 from verification import RunError
-from verification._harness import intervals
 from verification._harness.instances import Column, Envelope
-from verification._harness.moments import AbsMean, Mean, SecondMoment, SizeOfMean
-from verification._harness.quantiles import Quantile
-from verification._harness.statistics import Question
-from verification._harness.streams import Stream
+from verification._statistics import intervals
+from verification._statistics.moments import AbsMean, Mean, SecondMoment, SizeOfMean
+from verification._statistics.quantiles import Quantile
+from verification._statistics.statistic import Question
+from verification._statistics.streams import Stream
 
 
 def ask(column, alpha, bound=0.5, **params):

@@ -10,10 +10,10 @@ from tests.verification.toys import Toy, claim, only_check, subject
 from verification import verify
 from verification._cli import main
 from verification._harness.driver import run
-from verification._harness.moments import Mean, Rate
 from verification._harness.plan import plan
-from verification._harness.quantiles import Ceiling, Quantile
-from verification._profiles import built_in_profile
+from verification._statistics.moments import Mean, Rate
+from verification._statistics.quantiles import Ceiling, Quantile
+from verification._topics.profiles import built_in_profile
 
 
 def table(results, title):

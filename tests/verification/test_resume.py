@@ -12,7 +12,7 @@ import pytest
 
 from tests.verification import slow
 from verification import Results, audit, check_stability, write_report
-from verification._harness.identity import identity
+from verification._execution.identity import identity
 
 CHUNK_BYTES = 25 * 8 + 8
 
@@ -105,8 +105,8 @@ def test_a_second_run_on_one_folder_is_refused_and_other_work_is_not_mixed_in(tm
     ],
 )
 def test_only_the_same_work_is_resumed(tmp_path, monkeypatch, change, resumes):
+    from verification._execution import identity as module
     from verification._harness import driver
-    from verification._harness import identity as module
 
     usual = {"M": lambda S, z: (S.mean() - z) ** 2, "table": [0.0, 1.0], "n": 9, "gamma": 1}
     usual |= {"trials": 50, "search": 1, "out": tmp_path}

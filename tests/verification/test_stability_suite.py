@@ -9,10 +9,10 @@ from estimators import GradientDescent, Memorizer, RegularizedERM, anes96
 from verification import guarantee, verify
 from verification._harness.driver import run
 from verification._harness.plan import plan
-from verification._profiles import all_claims
-from verification._stability import claims, suite
-from verification._stability.grids import REGIMES
-from verification._stability.instances import LearnerOnTable
+from verification._topics.profiles import all_claims
+from verification._topics.stability import claims, suite
+from verification._topics.stability.grids import REGIMES
+from verification._topics.stability.instances import LearnerOnTable
 
 PROVED = [claim for claim in all_claims() if claim.kind in ("theorem", "lower_bound")]
 

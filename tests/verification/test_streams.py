@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from tests.verification.toys import Toy, claim, run_toys, subject
-from verification._harness import evidence, streams
-from verification._harness.moments import SecondMoment
-from verification._harness.streams import Stream
+from verification._execution import evidence
+from verification._statistics import streams
+from verification._statistics.moments import SecondMoment
+from verification._statistics.streams import Stream
 
 RNG = np.random.default_rng(0)
 

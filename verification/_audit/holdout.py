@@ -8,8 +8,8 @@ from scipy.special import logsumexp
 
 from estimators._types import Array
 from verification._audit.losses import Loss
-from verification._harness.intervals import clopper_pearson
 from verification._results.audit import HeldOut
+from verification._statistics.intervals import clopper_pearson
 from verification._text import number, rounded_up
 
 

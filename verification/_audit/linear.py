@@ -13,8 +13,8 @@ from estimators._types import LARGEST_SAMPLE, Array
 from verification._audit.data import Data
 from verification._audit.losses import Output
 from verification._audit.models import Derivation, Fit
-from verification._encoding import standardized
 from verification._guarantee import stability
+from verification._tables.encoding import standardized
 from verification._text import nearest, number
 
 PARAMETERS = {

@@ -10,10 +10,10 @@ from estimators._types import Array
 from verification._audit.losses import Loss
 from verification._audit.models import Fit, Model
 from verification._harness.instances import Column, Envelope
-from verification._harness.streams import Stream
 from verification._results import FigureRecord, HistogramPanel
 from verification._results.audit import GapSummary
-from verification._stability.instances import GAP
+from verification._statistics.streams import Stream
+from verification._topics.stability.instances import GAP
 
 UNSEEN, OUT_OF_BAG = "unseen", "out_of_bag"
 _LABELS = {UNSEEN: "unseen rows", OUT_OF_BAG: "out of bag", GAP: "resampled"}

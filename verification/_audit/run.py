@@ -18,7 +18,7 @@ from verification._audit.models import Model
 from verification._audit.result import Audit
 from verification._audit.scikit import ScikitModel, imported
 from verification._audit.study import Provenance, Study
-from verification._folder import PathName, check_writable
+from verification._execution.folder import PathName, check_writable
 from verification._harness.driver import Progress
 from verification._own.arguments import call, probability
 from verification._results import Origin

@@ -16,8 +16,8 @@ from verification._audit import scikit_theory
 from verification._audit.data import Data
 from verification._audit.losses import Output
 from verification._audit.models import Derivation, Fit
-from verification._encoding import MOST_CELLS, one_hot
 from verification._extras import optional
+from verification._tables.encoding import MOST_CELLS, one_hot
 
 _ENCODERS = {"ColumnTransformer", "OneHotEncoder", "OrdinalEncoder", "TargetEncoder"}
 

@@ -16,16 +16,16 @@ from verification._audit.data import Data
 from verification._audit.losses import Loss
 from verification._audit.models import Derivation, Fit, Model
 from verification._audit.refits import OUT_OF_BAG, UNSEEN, Probe, Refits
+from verification._execution.evidence import Evidence
 from verification._harness.claims import Profile, Subject, under
-from verification._harness.evidence import Evidence
 from verification._harness.instances import Column, RunError
 from verification._harness.simple import Enumerated, Repeated
 from verification._own.function import DECLARED
 from verification._results import FigureRecord, Parameters
 from verification._results.audit import AuditGuarantee, AuditRecord, ColumnUse
-from verification._stability.claims import STABLE, THEOREMS, TOPIC
-from verification._stability.instances import GAP
 from verification._text import counted, instance_name, number
+from verification._topics.stability.claims import STABLE, THEOREMS, TOPIC
+from verification._topics.stability.instances import GAP
 
 _TAILS = tuple(
     c for c in THEOREMS if c.id.removeprefix("stability.tail.") in bounds.BEST_TAIL_METHODS

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from verification._profiles import TOPICS, all_claims
 from verification._text import nearest
+from verification._topics.profiles import TOPICS, all_claims
 
 
 def claims(

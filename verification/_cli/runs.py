@@ -8,7 +8,7 @@ import typer
 from verification import _verify
 from verification._cli.options import Jobs, Out, Scheduler, whole_number
 from verification._cli.progress import show_progress
-from verification._folder import check_writable, replace_files
+from verification._execution.folder import check_writable, replace_files
 from verification._report import summary
 from verification._report.files import REPORT_NAME, pages
 from verification._results import Results
@@ -18,7 +18,11 @@ _MOST_SHOWN = 5
 
 def verify(
     suite: Annotated[
-        Path | None, typer.Argument(metavar="[SUITE.toml]", help="A file that chooses claims, learners, tables and grids; see docs/suites.md.")
+        Path | None,
+        typer.Argument(
+            metavar="[SUITE.toml]",
+            help="A file that chooses claims, learners, tables and grids; see docs/suites.md.",
+        ),
     ] = None,
     profile: Annotated[
         str | None,

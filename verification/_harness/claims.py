@@ -3,9 +3,8 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
-from verification._harness.evidence import Evidence
+from verification._execution.evidence import Evidence
 from verification._harness.instances import AnyInstance
-from verification._harness.statistics import Statistic
 from verification._results import (
     ClaimRecord,
     FigureRecord,
@@ -18,6 +17,7 @@ from verification._results import (
     Topic,
 )
 from verification._results.audit import AuditRecord
+from verification._statistics.statistic import Statistic
 
 # Gives None when the run holds nothing for it to show.
 Exhibit = Callable[[Evidence], FigureRecord | TableRecord | AuditRecord | None]

@@ -11,16 +11,15 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from verification._execution.drawing import Drawing
+from verification._execution.evidence import Evidence
+from verification._execution.forecast import forecast
+from verification._execution.identity import versions
+from verification._execution.workers import hired
 from verification._harness.claims import Profile
-from verification._harness.drawing import Drawing
-from verification._harness.evidence import Evidence
-from verification._harness.forecast import forecast
-from verification._harness.identity import versions
 from verification._harness.instances import AnyInstance, RunError, SampledInstance
 from verification._harness.plan import Planned, plan, select, with_requirements
-from verification._harness.streams import Stream
 from verification._harness.verdicts import inapplicable, judge
-from verification._harness.workers import hired
 from verification._results import (
     Check,
     ColumnSummary,
@@ -31,6 +30,7 @@ from verification._results import (
     TableRecord,
 )
 from verification._results.audit import AuditRecord
+from verification._statistics.streams import Stream
 
 Progress: TypeAlias = Callable[[str, int, int], None]  # the stage, steps done, steps in all
 # Given all that the chunks depend on, it provides their folder.

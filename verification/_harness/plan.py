@@ -10,8 +10,8 @@ from typing import TypeVar
 
 from verification._harness.claims import Claim, Profile, Subject
 from verification._harness.instances import AnyInstance, RunError, SampledInstance
-from verification._harness.statistics import Question
 from verification._results import MEANT_TO_FAIL, LeftOut, Parameters
+from verification._statistics.statistic import Question
 from verification._text import nearest, number
 
 TOO_FEW_TRIALS = "too few trials"

@@ -8,8 +8,8 @@ from typing import Any
 from verification._harness.claims import Claim
 from verification._harness.instances import RunError, SampledInstance
 from verification._harness.plan import Planned
-from verification._harness.statistics import Measurement, Question
 from verification._results import Check, LeftOut, Verdict
+from verification._statistics.statistic import Measurement, Question
 
 _REASONS: dict[Verdict, str] = {
     "holds": "the whole interval is on the right side",

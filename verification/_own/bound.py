@@ -4,19 +4,19 @@ import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from verification._applications.claims import unstable
-from verification._curves import curve
-from verification._folder import PathName
+from verification._execution.evidence import Evidence
+from verification._execution.folder import PathName
 from verification._harness.claims import Claim, Profile, under
-from verification._harness.evidence import Evidence
 from verification._own.arguments import arguments_of, call, name_of
-from verification._profiles import built_in_profile
 from verification._results import Check, CurvePanel, FigureRecord, Parameters, Results
 from verification._running import run_and_report
-from verification._stability.claims import STABLE, TOPIC
-from verification._stability.grids import REGIMES
-from verification._stability.quantities import QUANTITIES, Quantity
 from verification._text import STRONGER, counted, nearest, number
+from verification._topics.applications.claims import unstable
+from verification._topics.curves import curve
+from verification._topics.profiles import built_in_profile
+from verification._topics.stability.claims import STABLE, TOPIC
+from verification._topics.stability.grids import REGIMES
+from verification._topics.stability.quantities import QUANTITIES, Quantity
 
 _ID = "own.bound"
 _ROUNDING = 1e-12  # the bound is raised by this share, so that its rounding refutes nothing

@@ -18,18 +18,18 @@ from estimators._functions.neighbours import search_neighbours
 from estimators._functions.sources import SamplerSource, Source, TableSource
 from estimators._laws import constant_law
 from estimators._types import MOST_TRIALS
-from verification._folder import PathName
+from verification._execution.folder import PathName
 from verification._harness.claims import Claim, Profile, Subject, under
 from verification._harness.instances import Column, Envelope
-from verification._harness.moments import Mean
 from verification._harness.simple import Enumerated, Repeated
 from verification._own.arguments import call, name_of, probability, several
-from verification._own.widened import Widened
 from verification._results import Parameters, Results
 from verification._running import checked_seed, run_and_report
-from verification._stability.claims import STABLE, THEOREMS, TOPIC
-from verification._stability.instances import GAP
+from verification._statistics.moments import Mean
+from verification._statistics.widened import Widened
 from verification._text import instance_name, number
+from verification._topics.stability.claims import STABLE, THEOREMS, TOPIC
+from verification._topics.stability.instances import GAP
 
 _LARGEST_N = 10**7
 _ROUNDING = 1e-9  # of the loss's range: a change must pass gamma by this much to refute it

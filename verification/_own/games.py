@@ -20,18 +20,18 @@ from estimators import (
 from estimators._arguments import positive, whole
 from estimators._games.game import Queries, check_player
 from estimators._types import MOST_TRIALS
-from verification._adaptive.claims import CLAIMS
-from verification._adaptive.instances import tuned_mechanisms
-from verification._folder import PathName
+from verification._execution.evidence import Evidence
+from verification._execution.folder import PathName
 from verification._harness.claims import Claim, Profile, Subject, under
-from verification._harness.evidence import Evidence
 from verification._harness.instances import Column
-from verification._harness.quantiles import Quantile
 from verification._harness.simple import Repeated
 from verification._own.arguments import call, name_of, probability
 from verification._results import Origin, Parameters, Results, TableRecord, Topic
 from verification._running import run_and_report
+from verification._statistics.quantiles import Quantile
 from verification._text import instance_name, number
+from verification._topics.adaptive.claims import CLAIMS
+from verification._topics.adaptive.instances import tuned_mechanisms
 
 _LARGEST_N, _MOST_QUERIES = 10**6, 10**6
 _COLUMNS = dict.fromkeys(("max_error", "max_overfit"), Column(0, 1))  # both are capped at 1

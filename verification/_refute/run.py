@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from estimators._arguments import whole
-from verification._folder import PathName, check_writable, held, replace_files
+from verification._execution.folder import PathName, check_writable, held, replace_files
 from verification._refute import context, formula
 from verification._refute.candidates import Point
 from verification._refute.certify import certify

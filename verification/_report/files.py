@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from verification._folder import PathName, replace_files
+from verification._execution.folder import PathName, replace_files
 from verification._report.markdown import render
 from verification._results import FILE_NAME, Results
 

@@ -19,19 +19,19 @@ from estimators import (
     RegularizedERM,
 )
 from estimators._gaps import checked_size
-from verification._applications.claims import unstable
-from verification._applications.instances import Searched
-from verification._applications.suite import stability_claim, with_premises
-from verification._encoding import one_hot, standardized
 from verification._harness.claims import Claim, Profile, Subject
-from verification._profiles import PROFILES, all_claims, built_in_profile
 from verification._results import Origin
-from verification._stability import claims as stability
-from verification._stability.grids import witness_gamma, witness_subjects
-from verification._stability.instances import TABLES, LearnerOnTable
 from verification._suites.schema import Learner, Place, SuiteFile
 from verification._tables import ReadOptions, read_table
+from verification._tables.encoding import one_hot, standardized
 from verification._text import nearest
+from verification._topics.applications.claims import unstable
+from verification._topics.applications.instances import Searched
+from verification._topics.applications.suite import stability_claim, with_premises
+from verification._topics.profiles import PROFILES, all_claims, built_in_profile
+from verification._topics.stability import claims as stability
+from verification._topics.stability.grids import witness_gamma, witness_subjects
+from verification._topics.stability.instances import TABLES, LearnerOnTable
 
 MOST_INSTANCES = 10_000
 _USUAL_TRIALS = 500

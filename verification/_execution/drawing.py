@@ -1,0 +1,94 @@
+"""Fill a run's chunk files, in this process or on workers."""
+
+import itertools
+import time
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import cloudpickle
+from threadpoolctl import threadpool_limits
+
+from verification._execution.chunks import draw_chunk
+from verification._execution.evidence import ChunkFile
+from verification._execution.identity import code_digest
+from verification._execution.workers import Workers
+from verification._harness.instances import Array, RunError
+
+_TASK_SECONDS = 0.5  # chunks are sent out in runs of about this much work
+_TASK_VALUES = 2**19
+_AHEAD = 8  # tasks for each worker that may be finished and wait for an earlier one
+
+
+def draw_task(payload: bytes, code: str, seed: int, indices: range) -> tuple[list[Array], float]:
+    """Draw some chunks on a worker, and say how long each took."""
+    if code != code_digest():
+        raise RunError("a worker has another version of gapcheck; install the same one on all")
+    instance = cloudpickle.loads(payload)
+    threadpool_limits(1)  # and left so, as another thread of this worker may be drawing too
+    started = time.perf_counter()
+    chunks = [draw_chunk(instance, seed, index) for index in indices]
+    return chunks, (time.perf_counter() - started) / len(chunks)
+
+
+@dataclass(frozen=True, eq=False)
+class _Task:
+    file: ChunkFile
+    first: int
+    future: Any
+
+
+class Drawing:
+    """Only this process writes. `advance` is told of each chunk once it is saved."""
+
+    def __init__(
+        self,
+        files: Iterable[ChunkFile],
+        seed: int,
+        workers: Workers | None,
+        advance: Callable[[], None],
+    ) -> None:
+        self.files = [file for file in files if file.saved < file.needed]
+        self.seed, self.workers, self.advance = seed, workers, advance
+        self._seconds: dict[ChunkFile, float] = {}
+        self._running: list[_Task] = []
+        self._waiting = self._tasks(workers) if workers else iter(())
+
+    def tend(self) -> None:
+        """Save what the workers have finished, and give them more. It never waits."""
+        for task in list(self._running):
+            if task.first == task.file.saved and task.future.done() and self.workers:
+                chunks, self._seconds[task.file] = self.workers.result(task.future)
+                self._running.remove(task)
+                self._save(task.file, chunks)
+        count = self.workers.count() if self.workers else 0
+        # No more than loky's queue holds: a pool with a backlog cannot be stopped cleanly.
+        room = 2 * count + 1 - sum(not task.future.done() for task in self._running)
+        room = min(room, _AHEAD * count - len(self._running))
+        self._running += itertools.islice(self._waiting, max(0, room))
+
+    def finish(self) -> None:
+        self.tend()
+        while self._running:
+            time.sleep(0.01)
+            self.tend()
+        for file in () if self.workers else self.files:
+            with threadpool_limits(1):
+                while file.saved < file.needed:
+                    self._save(file, [draw_chunk(file.instance, self.seed, file.saved)])
+
+    def _save(self, file: ChunkFile, chunks: list[Array]) -> None:
+        file.append(chunks)
+        for _ in chunks:
+            self.advance()
+
+    def _tasks(self, workers: Workers) -> Iterator[_Task]:
+        for file in self.files:
+            payload, first = workers.pack(file.instance), file.saved
+            most = _TASK_VALUES // (file.instance.chunk_size * len(file.instance.columns))
+            while first < file.needed:
+                affordable = int(_TASK_SECONDS / (self._seconds.get(file, _TASK_SECONDS) + 1e-6))
+                indices = range(first, min(file.needed, first + max(1, min(most, affordable))))
+                future = workers.submit(draw_task, payload, code_digest(), self.seed, indices)
+                yield _Task(file, first, future)
+                first = indices.stop

@@ -1,0 +1,115 @@
+"""Workers: processes on this machine, or those of a Dask scheduler."""
+
+import logging
+import signal
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import cloudpickle
+from joblib.externals.loky import ProcessPoolExecutor
+
+from verification._execution.identity import users_modules
+from verification._extras import optional
+from verification._harness.instances import RunError, SampledInstance
+
+_PATIENCE = 5  # seconds, for a scheduler to answer
+_IDLE_SECONDS = 20  # after which a process leaves, so that none outlives a run that was killed
+_ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL")}
+
+
+class Workers:
+    def __init__(self, executor: Any, count: int) -> None:
+        self._executor, self._count = executor, count
+
+    def count(self) -> int:
+        return self._count
+
+    def pack(self, instance: SampledInstance) -> bytes:
+        try:
+            return bytes(cloudpickle.dumps(instance))
+        except Exception as error:
+            raise ValueError(
+                f"{instance.name} cannot be sent to another process ({error}); run it with one job"
+            ) from error
+
+    def submit(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        return self._executor.submit(function, *arguments)
+
+    def result(self, future: Any) -> Any:
+        try:
+            return future.result()
+        except RunError:
+            raise
+        except Exception as error:
+            cause = str(error).partition("\n")[0]
+            raise RunError(f"a worker failed: {type(error).__name__}: {cause}") from error
+
+
+class _Cluster(Workers):
+    """Dask gives a lost worker's tasks to the others. With none left, the run waits for one."""
+
+    _counted = 0.0
+
+    def count(self) -> int:
+        if self._executor.status != "running":
+            raise RunError("the connection to the scheduler was lost")
+        if time.monotonic() > self._counted + 1:
+            threads = self._executor.scheduler_info()["total_threads"]
+            if self._count and not threads:
+                logging.getLogger("gapcheck").warning(
+                    "The scheduler has no worker: waiting for one."
+                )
+            self._counted, self._count = time.monotonic(), threads
+        return max(1, self._count)
+
+    def pack(self, instance: SampledInstance) -> bytes:
+        """Send the user's own modules along, as the workers may lack them or have older ones."""
+        known = cloudpickle.list_registry_pickle_by_value()
+        modules = [module for module in users_modules() if module.__name__ not in known]
+        for module in modules:
+            cloudpickle.register_pickle_by_value(module)
+        try:
+            return super().pack(instance)
+        finally:
+            for module in modules:
+                cloudpickle.unregister_pickle_by_value(module)
+
+    def submit(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        return self._executor.submit(function, *arguments, pure=False)
+
+
+@contextmanager
+def hired(jobs: int, scheduler: str | None) -> Iterator[Workers | None]:
+    """Yield None for one job, which runs in this process. Leaving stops all unfinished work."""
+    if scheduler is not None:
+        with _connected(scheduler) as client:
+            yield _Cluster(client, 1)
+    elif jobs <= 1:
+        yield None
+    else:
+        executor = ProcessPoolExecutor(
+            jobs,
+            timeout=_IDLE_SECONDS,
+            initializer=signal.signal,  # Ctrl-C is for this process to answer
+            initargs=(signal.SIGINT, signal.SIG_IGN),
+            env=_ONE_THREAD,
+        )
+        try:
+            yield Workers(executor, jobs)
+        finally:
+            time.sleep(0.05)  # for the last task to reach the queue
+            executor.shutdown(kill_workers=True)
+
+
+def _connected(address: str) -> Any:
+    distributed = optional("distributed", "dask")
+    if not (isinstance(address, str) and address.strip()):
+        raise ValueError(f"scheduler must be an address such as tcp://host:8786, got {address!r}")
+    try:
+        return distributed.Client(address, timeout=_PATIENCE, set_as_default=False)
+    except (OSError, TimeoutError) as error:
+        raise RunError(f"cannot reach the Dask scheduler at {address}") from error
+    except ValueError as error:
+        raise ValueError(f"scheduler {address!r} is not a Dask address: {error}") from None

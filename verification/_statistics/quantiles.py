@@ -1,0 +1,81 @@
+"""The 1 - delta quantile of a column, and the rate at which the column exceeds a bound."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from estimators import ExactLaw
+from verification._results import Exceedance
+from verification._statistics import intervals
+from verification._statistics.statistic import Measurement, Question
+from verification._statistics.streams import Stream
+
+
+@dataclass(frozen=True)
+class Quantile:
+    """The least t with P(X > t) <= delta, or with P(|X| > t) <= delta if `absolute`."""
+
+    column: str
+    absolute: bool = False
+    vacuous_from: float = math.inf  # a bound that something trivial achieves within the range
+
+    def limits(self, question: Question) -> tuple[float, float]:
+        lowest, highest = self._range(question)
+        return lowest, min(highest, self.vacuous_from)
+
+    def _range(self, question: Question) -> tuple[float, float]:
+        column = question.columns[self.column]
+        if self.absolute:
+            return 0.0, max(-column.low, column.high)
+        return column.low, column.high
+
+    def ceiling(self, question: Question) -> float:
+        envelope = question.columns[self.column].envelope
+        return envelope.at(_delta(question)) if envelope else math.inf
+
+    def exact(self, laws: Mapping[str, ExactLaw], question: Question) -> Measurement:
+        law = abs(laws[self.column]) if self.absolute else laws[self.column]
+        low, high = law.quantile(_delta(question))
+        rate, at_most = map(float, law.exceedance(question.bound))
+        exceedance = Exceedance(count=None, rate=rate, interval=(rate, at_most))
+        return Measurement(float(low), low, high, exceedance)
+
+    def sampled(self, values: Mapping[str, Stream], question: Question) -> Measurement:
+        sample, delta = self._sample(values), _delta(question)
+        low, high = intervals.quantile_interval(sample, delta, question.alpha)
+        count, (lowest, highest) = sample.count(lambda v: v > question.bound), self._range(question)
+        exceedance = Exceedance(
+            count=count,
+            rate=count / len(sample),
+            interval=intervals.clopper_pearson(count, len(sample), question.alpha),
+        )
+        estimate = sample.quantile(delta)
+        return Measurement(estimate, max(low, lowest), min(high, highest), exceedance)
+
+    def trials_needed(self, values: Mapping[str, Stream] | None, question: Question) -> int | None:
+        if values is None:
+            rate = float(question.relation == ">=")
+        else:
+            sample = self._sample(values)
+            rate = sample.count(lambda v: v > question.bound) / len(sample)
+        return intervals.trials_to_separate(rate, _delta(question), question.alpha)
+
+    def _sample(self, values: Mapping[str, Stream]) -> Stream:
+        return values[self.column].absolute if self.absolute else values[self.column]
+
+
+class Ceiling(Quantile):
+    """For a bound that is claimed always to hold: a single value above it refutes the claim.
+
+    Sampling cannot establish "always", so a pass certifies only the 1 - delta quantile.
+    """
+
+    def sampled(self, values: Mapping[str, Stream], question: Question) -> Measurement:
+        measured, top = super().sampled(values, question), self._sample(values).summary.high
+        if top <= question.bound:
+            return measured
+        return Measurement(top, top, self._range(question)[1], measured.exceedance)
+
+
+def _delta(question: Question) -> float:
+    return float(question.params["delta"])

@@ -1,0 +1,1 @@
+"""The built-in claims, controls, instances and exhibits, by subject."""

@@ -1,0 +1,225 @@
+"""What each profile runs of the applications, and their tables."""
+
+import functools
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import bounds
+from estimators import AveragedSGD, FixedOrderSGD, GradientDescent, PrivatePredictor, RegularizedERM
+from verification._execution.evidence import Evidence
+from verification._guarantee import Learner
+from verification._harness.claims import Claim, Profile, Subject, under
+from verification._harness.instances import AnyInstance
+from verification._results import TableRecord
+from verification._text import number
+from verification._topics.applications import instances
+from verification._topics.applications.claims import (
+    CLAIMS,
+    TOPIC,
+    controls,
+    unstable,
+    unstable_control,
+)
+from verification._topics.applications.instances import SIGNS, TINY, ExcessRisk, Exhausted, Searched
+from verification._topics.stability.claims import STABLE
+from verification._topics.stability.grids import Family
+from verification._topics.stability.instances import TABLES, LearnerOnTable
+
+__all__ = ["TOPIC", "claims", "profile", "with_premises"]
+
+_DELTA = 0.05
+
+
+@functools.cache
+def claims() -> tuple[Claim, ...]:
+    return under(TOPIC, *CLAIMS.values(), *controls())
+
+
+def _on(learner: Learner, table: str, n: int) -> LearnerOnTable:
+    population = {"signs": SIGNS, "tiny": TINY}.get(table) or TABLES[table]()
+    return LearnerOnTable(learner, table, population, n)
+
+
+def _for(name: str, instance: AnyInstance, trials: int = 0) -> Subject:
+    return Subject(instance, trials, (CLAIMS[name].id,), {"delta": (_DELTA,)})
+
+
+def stability_claim(subject: LearnerOnTable) -> str:
+    """Name the claim that gives this learner's gamma."""
+    p = subject.params
+    name = "gd_nonsmooth" if (p["learner"], p.get("loss")) == ("gd", "hinge") else p["learner"]
+    name = "sgd" if name.endswith("sgd") else name.replace("predictor", "prediction")
+    return f"{name}.stability"
+
+
+def _exact() -> Iterator[Subject]:
+    yield _for("erm.stability", instances.linear_erm())
+    yield _for("gd.stability", instances.linear_descent())
+    yield _for("gd_nonsmooth.stability", instances.unprojected_descent("absolute", 0.5, 4))
+    yield _for("private_prediction.stability", instances.randomized_response(3))
+    learners: list[Learner] = [
+        *(RegularizedERM(loss=loss, lam=4, radius=1) for loss in ("logistic", "squared")),
+        RegularizedERM(loss="hinge", lam=2),
+        *(
+            GradientDescent(loss=loss, step=0.1, steps=4, radius=1)
+            for loss in ("logistic", "hinge")
+        ),
+        AveragedSGD(step=0.2, steps=6, radius=0.5),
+        FixedOrderSGD(step=0.05, epochs=2, radius=0.5),
+        PrivatePredictor(eps=0.5, parts=3),
+    ]
+    for learner in learners:
+        subject = _on(learner, "tiny", 4)
+        yield _for(stability_claim(subject), Exhausted(subject))
+    for rate in (
+        ("chebyshev", "n", -1 / 2),
+        ("feldman_vondrak", "n", -1 / 3),
+        ("chebyshev", "delta", -1 / 2),
+    ):
+        yield _for("erm.rates", instances.fitted_rate(*rate))
+
+
+def _applications(quick: bool) -> list[LearnerOnTable]:
+    found = [_on(AveragedSGD(step=1, steps=6, radius=1), "tiny", 1000)]
+    for table, n in (
+        [("anes96", 100)] if quick else [("anes96", 100), ("anes96", 2500), ("randhie", 400)]
+    ):
+        step = round(0.2 / n**0.5, 4)
+        found += [
+            _on(FixedOrderSGD(step=step, radius=1), table, n),
+            _on(GradientDescent(loss="hinge", step=step / 4, steps=16, radius=2), table, n),
+            _on(PrivatePredictor(eps=2 * step, parts=3, lam=0.1), table, n),
+        ]
+    return found
+
+
+def _grid_members(quick: bool) -> Iterator[LearnerOnTable]:
+    """Members of the stability suite's grid, whose checks then rest on the search."""
+    families = [
+        Family(RegularizedERM, "logistic", "anes96", 4),
+        Family(GradientDescent, "logistic", "anes96", 1),
+    ]
+    if not quick:
+        families += [
+            Family(RegularizedERM, "squared", "randhie", 1),
+            Family(RegularizedERM, "hinge", "anes96", 4),
+            Family(RegularizedERM, "hinge", "hard", 2),
+            Family(GradientDescent, "logistic", "randhie", 1),
+        ]
+    for n, exponent in [(100, 0.5)] if quick else [(100, 0.5), (10**6, 1.0)]:
+        yield from filter(None, (family.at(n, exponent) for family in families))
+
+
+def _tuned(quick: bool) -> Iterator[ExcessRisk]:
+    """Learners at the lam or the step that minimises their bound."""
+    for table, loss, radius in [("anes96", "logistic", 2), ("randhie", "squared", 1)][: 2 - quick]:
+        known = RegularizedERM(loss=loss, lam=1, radius=radius).constants(TABLES[table]())
+        for n in [10**4] if quick else [10**3, 10**4, 10**6]:
+            given: dict[str, Any] = {"n": n, "delta": _DELTA, "radius": radius}
+            given |= {"lipschitz": known.lipschitz, "loss_range": known.loss_range}
+            lam = float(number(bounds.best_erm_lam(**given), 2))
+            step = bounds.best_gd_step(steps=50, smoothness=known.smoothness or 0, **given)
+            descent = GradientDescent(
+                loss=loss, step=float(number(step, 2)), steps=50, radius=radius
+            )
+            for learner in (RegularizedERM(loss=loss, lam=lam, radius=radius), descent):
+                yield ExcessRisk(_on(learner, table, n))
+
+
+def profile(name: str) -> Profile:
+    quick = name == "quick"
+    applied, tuned, trials = _applications(quick), list(_tuned(quick)), 500 if quick else 2000
+    linear: list[Learner] = [
+        RegularizedERM(loss="linear", lam=0.5, radius=0.5),
+        GradientDescent(loss="linear", step=0.5, steps=8, radius=0.5),
+    ]
+    searched = [
+        Searched(subject, rounds=2 if quick else 12)
+        for subject in (*(_on(x, "signs", 100) for x in linear), *_grid_members(quick), *applied)
+    ]
+    gaps = functools.partial(Subject, trials=trials, roles=(STABLE,), sweeps={"delta": (_DELTA,)})
+    return Profile(
+        name=name,
+        claims=claims(),
+        subjects=(
+            *_exact(),
+            *(_for(stability_claim(search.subject), search) for search in searched),
+            *map(gaps, applied),
+            gaps(
+                unstable().subject,
+                trials=250,
+                requires=(f"{unstable_control().id}@{unstable().name}",),
+            ),
+            *(_for(f"{x.params['learner']}.excess_risk", x, 500) for x in tuned),
+        ),
+        topics=(TOPIC,),
+        exhibits={
+            TOPIC.name: (
+                functools.partial(_stability_table, [*searched, unstable()]),
+                functools.partial(_excess_table, tuned),
+            )
+        },
+    )
+
+
+def with_premises(whole: Profile) -> Profile:
+    """Make the checks of every learner whose stability is searched rest on that search."""
+    premises = {
+        subject.instance.subject.name: (f"{subject.roles[0]}@{subject.instance.name}",)
+        for subject in whole.subjects
+        if isinstance(subject.instance, Searched)
+        and any(claim.id in subject.roles for claim in whole.claims)
+    }
+    subjects = (
+        replace(s, requires=s.requires + premises.get(s.instance.name, ())) for s in whole.subjects
+    )
+    return replace(whole, subjects=tuple(subjects))
+
+
+def _stability_table(searches: Sequence[Searched], evidence: Evidence) -> TableRecord | None:
+    rows = []
+    for search in filter(evidence.__contains__, searches):
+        gamma, found = search.params["gamma"], search.witness
+        numbers = (number(gamma), number(found.change), f"{found.change / gamma:.1%}")
+        rows.append(
+            [
+                search.subject.name.replace(",", ", "),
+                *numbers,
+                f"{found.first}, {found.second}; {found.point}",
+            ]
+        )
+    if not rows:
+        return None
+    return TableRecord(
+        title="Measured stability",
+        caption="The largest change in a loss that a search over neighbouring samples found. "
+        "That bounds γ from below, so it can refute a declared γ and cannot confirm one. The "
+        "private predictor's votes can move a loss by only tanh(ε/4), half of its general γ. The "
+        "nearest neighbour's γ is declared falsely, and the checks of its gap are inapplicable. "
+        "The last column gives the two rows that are swapped and the test row; measure_stability "
+        "with rng=0 and the check's search_rounds returns the whole witness.",
+        header=["Learner", "Declared γ", "Measured", "Reached", "Rows"],
+        rows=rows,
+        topic=TOPIC.name,
+    )
+
+
+def _excess_table(learners: Sequence[ExcessRisk], evidence: Evidence) -> TableRecord | None:
+    rows = []
+    for learner in filter(evidence.__contains__, learners):
+        bound = CLAIMS[f"{learner.params['learner']}.excess_risk"].bound(
+            learner.params | {"delta": _DELTA}
+        )
+        measured = evidence.streams(learner)["excess"].quantile(_DELTA)
+        rows.append([learner.subject.name.replace(",", ", "), number(bound), number(measured)])
+    if not rows:
+        return None
+    return TableRecord(
+        title="Excess risk",
+        caption="Each learner runs at the λ or the step that minimises its bound, and is "
+        "measured against the population's own optimum in the ball.",
+        header=["Learner", "Proved at δ = 0.05", "Measured 95% quantile"],
+        rows=rows,
+        topic=TOPIC.name,
+    )

@@ -1,0 +1,220 @@
+"""Controls: false variants of the stability claims, each with instances that must refute it.
+
+Most tail bounds are so loose that halving a constant refutes nothing, so theirs drop a term.
+"""
+
+import math
+from collections.abc import Callable
+
+import bounds
+from estimators import (
+    AlignedMemorizer,
+    GradientDescent,
+    Memorizer,
+    RareFeature,
+    RegularizedERM,
+    SignedMemorizer,
+    SwitchingMemorizer,
+    anes96,
+)
+from estimators._witnesses import Witness
+from verification._harness.claims import Claim, Subject
+from verification._results import Parameters
+from verification._topics.stability.claims import LOWER_BOUNDS, THEOREMS, applied
+from verification._topics.stability.instances import ExactWitness, LearnerOnTable, SampledWitness
+
+_CLAIMS = {claim.id: claim for claim in THEOREMS + LOWER_BOUNDS}
+_NO_GAMMA = "drops every term in γ"
+
+
+def _control(
+    name: str,
+    variant: str,
+    statement: str,
+    change: str,
+    bound: Callable[[Parameters], float],
+    *subjects: Subject,
+) -> Claim:
+    claim = _CLAIMS[f"stability.{name}"]
+    return claim.control(statement, change, *subjects, bound=bound, variant=variant)
+
+
+def _exact(witness: Witness, delta: float = 0.05) -> Subject:
+    return Subject(ExactWitness(witness), sweeps={"delta": (delta,)})
+
+
+def controls() -> tuple[Claim, ...]:
+    stable = _exact(Memorizer(n=10**4, gamma=1e-4))  # its gap is nearly all sampling error
+    balanced = _exact(Memorizer(n=10**4, gamma=0.01))
+    unstable_witness = Memorizer(n=10**6, gamma=0.0316)  # its gap is nearly all memorized
+    unstable = _exact(unstable_witness)
+    sampled = Subject(SampledWitness(unstable_witness), trials=1000, sweeps={"delta": (0.05,)})
+    threshold = bounds.rare_feature_threshold(n=10**6, gamma=0.01, delta=1e-6)
+    rare = _exact(RareFeature(n=10**6, gamma=0.01, threshold=threshold), delta=1e-6)
+    signed = _exact(SignedMemorizer(n=10**4, gamma=0.01))
+    # Their gamma falls as 1/n and their gap only as 1/sqrt(n), so a large n separates the two.
+    learners = [
+        Subject(LearnerOnTable(learner, "anes96", anes96(), 10**8), 1000, sweeps={"delta": (0.05,)})
+        for learner in (
+            RegularizedERM(lam=1, radius=1),
+            GradientDescent(step=0.1, steps=10, radius=1),
+        )
+    ]
+
+    def tail_without_gamma(method: str, statement: str) -> Claim:
+        bound = applied(bounds.tail, method=method, gamma=0)
+        return _control(f"tail.{method}", "", statement, _NO_GAMMA, bound, unstable, sampled)
+
+    def moment_without_gamma(method: str, statement: str) -> Claim:
+        bound = applied(bounds.second_moment, method=method, gamma=0)
+        return _control(
+            f"second_moment.{method}", "", statement, _NO_GAMMA, bound, unstable, sampled
+        )
+
+    return (
+        _control(
+            "mean",
+            "",
+            "|EΔ| ≤ 0.99γ",
+            "shrinks the bound by 1%",
+            lambda p: 0.99 * p["gamma"],
+            balanced,
+        ),
+        _control(
+            "mean",
+            "tenth",
+            "|EΔ| ≤ γ/10",
+            "shrinks the bound tenfold",
+            lambda p: p["gamma"] / 10,
+            sampled,
+        ),
+        _control(
+            "abs_mean",
+            "",
+            "E|Δ| ≤ √(2/n)",
+            _NO_GAMMA,
+            applied(bounds.abs_mean, gamma=0),
+            unstable,
+            sampled,
+        ),
+        _control(
+            "abs_mean",
+            "no_sampling",
+            "E|Δ| ≤ 4γ",
+            "drops the term in n",
+            lambda p: 4 * p["gamma"],
+            stable,
+        ),
+        moment_without_gamma("bousquet_elisseeff", "EΔ² ≤ 1/(2n)"),
+        moment_without_gamma("feldman_vondrak", "EΔ² ≤ 2/n"),
+        _control(
+            "second_moment.feldman_vondrak",
+            "no_sampling",
+            "EΔ² ≤ 16γ²",
+            "drops the term in n",
+            lambda p: 16 * p["gamma"] ** 2,
+            stable,
+        ),
+        _control(
+            "second_moment.refined",
+            "",
+            "EΔ² ≤ γ² + 1/(4n)",
+            "treats the stability and sampling terms as uncorrelated, with constant 1",
+            lambda p: p["gamma"] ** 2 + 1 / (4 * p["n"]),
+            _exact(AlignedMemorizer(n=10**4, gamma=0.01)),
+        ),
+        _control(
+            "second_moment.influence",
+            "",
+            "EΔ² ≤ 0.9 times that maximum",
+            "shrinks the bound by 10%",
+            lambda p: 0.9 * applied(bounds.second_moment, method="influence")(p),
+            signed,
+        ),
+        _control(
+            "tail.influence",
+            "",
+            "q(|Δ|) ≤ γ + ½√((1 + 1/n)(γ² + 1/n))",
+            "drops the factor 1/√δ",
+            applied(bounds.tail, method="influence", delta=1 - 1e-15),
+            signed,
+        ),
+        _control(
+            "lower.second_moment.signed_memorizer",
+            "",
+            "the signed memorizer has 1.001 times that EΔ²",
+            "raises the bound by 0.1%",
+            lambda p: 1.001 * applied(bounds.second_moment_lower, method="signed_memorizer")(p),
+            signed,
+        ),
+        _control(
+            "lower.tail.switching_memorizer",
+            "",
+            "the switching memorizer reaches that for every γ",
+            "drops the condition 2j − n ≥ 1 + 1/γ",
+            lambda p: applied(bounds.tail_lower, method="memorizer", delta=p["delta"] / 2)(p),
+            _exact(SwitchingMemorizer(n=10**4, gamma=0.004)),
+        ),
+        tail_without_gamma("bousquet_elisseeff", "q(Δ) ≤ √(ln(1/δ)/(2n))"),
+        _control(
+            "tail.bousquet_elisseeff",
+            "no_deviation",
+            "q(Δ) ≤ 2γ",
+            "drops the term in δ",
+            lambda p: 2 * p["gamma"],
+            *learners,
+        ),
+        _control(
+            "tail.mcdiarmid",
+            "",
+            "q(Δ) ≤ √(ln(1/δ)/(2n)) + γ",
+            "drops γ from the sensitivity 2γ + 1/n",
+            lambda p: math.sqrt(math.log(1 / p["delta"]) / (2 * p["n"])) + p["gamma"],
+            rare,
+        ),
+        tail_without_gamma("feldman_vondrak", "q(Δ) ≤ 8√(ln(8/δ)/n)"),
+        tail_without_gamma("feldman_vondrak_optimized", "q(Δ) ≤ 2 min[e^ε − 1 + 2 ln(m+1)/(nε)]"),
+        _control(
+            "tail.chebyshev",
+            "",
+            "q(|Δ|) ≤ √V",
+            "drops the factor 1/√δ",
+            lambda p: math.sqrt(bounds.second_moment(n=p["n"], gamma=p["gamma"])),
+            stable,
+        ),
+        tail_without_gamma("bkz", "q(|Δ|) ≤ min δ^(−1/p) 4√(p/n)"),
+        tail_without_gamma("log_free", "q(|Δ|) ≤ min δ^(−1/p) √(2p/n)"),
+        _control(
+            "lower.mean",
+            "",
+            "the memorizer has EΔ ≥ 1.01γ",
+            "raises the bound by 1%",
+            lambda p: 1.01 * p["gamma"],
+            balanced,
+        ),
+        _control(
+            "lower.second_moment",
+            "",
+            "a memorizer has EΔ² ≥ (γ + 1/(2√n))²",
+            "adds the stability and sampling terms as if they were perfectly correlated",
+            lambda p: (p["gamma"] + 0.5 / math.sqrt(p["n"])) ** 2,
+            balanced,
+            _exact(AlignedMemorizer(n=10**4, gamma=0.01)),
+        ),
+        _control(
+            "lower.tail.memorizer",
+            "",
+            "the memorizer has q(Δ) ≥ γ + (1−γ)(2j+2−n)/(2n)",
+            "takes j + 1 for j",
+            lambda p: applied(bounds.tail_lower, method="memorizer")(p) + (1 - p["gamma"]) / p["n"],
+            balanced,
+        ),
+        _control(
+            "lower.tail.rare_feature",
+            "",
+            "the rare feature's inequality gives 1.01 tail_lower",
+            "raises the bound by 1%",
+            lambda p: 1.01 * applied(bounds.tail_lower, method="rare_feature")(p),
+            rare,
+        ),
+    )

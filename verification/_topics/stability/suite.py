@@ -1,0 +1,138 @@
+"""What each profile runs of the uniform-stability suite."""
+
+import functools
+from dataclasses import dataclass, replace
+
+from estimators import GradientDescent, Memorizer, RegularizedERM
+from verification._harness.claims import Claim, Profile, Subject, under
+from verification._topics.stability import figures, sandwich
+from verification._topics.stability.claims import (
+    CROSS_CHECKS,
+    LOWER_BOUNDS,
+    STABLE,
+    THEOREMS,
+    TOPIC,
+)
+from verification._topics.stability.controls import controls
+from verification._topics.stability.grids import (
+    REGIMES,
+    Family,
+    learner_subjects,
+    witness_gamma,
+    witness_subjects,
+)
+from verification._topics.stability.instances import SampledWitness
+
+__all__ = ["TOPIC", "claims", "profile"]
+
+_LOGISTIC_ANES = Family(RegularizedERM, "logistic", "anes96", 4)
+_SQUARED_RAND = Family(RegularizedERM, "squared", "randhie", 1)
+_HINGE_HARD = Family(RegularizedERM, "hinge", "hard", 2)
+_DESCENT_ANES = Family(GradientDescent, "logistic", "anes96", 1)
+_DESCENT_RAND = Family(GradientDescent, "logistic", "randhie", 1)
+_PLOTTED = (_LOGISTIC_ANES, _SQUARED_RAND, _HINGE_HARD, _DESCENT_ANES)
+
+
+@dataclass(frozen=True)
+class _Effort:
+    sizes: tuple[int, ...]
+    trials: dict[Family, int]
+    sampled_deltas: tuple[float, ...]
+    exact_deltas: tuple[float, ...]
+    witness_trials: int
+
+
+_QUICK = _Effort(
+    sizes=(10**2, 10**4, 10**6, 10**8),
+    trials={
+        _LOGISTIC_ANES: 500,
+        _SQUARED_RAND: 500,
+        _HINGE_HARD: 500,
+        _DESCENT_ANES: 500,
+        _DESCENT_RAND: 500,
+    },
+    sampled_deltas=(0.05,),
+    exact_deltas=(0.05, 1e-6),
+    witness_trials=50_000,
+)
+_STANDARD = _Effort(
+    sizes=tuple(10**k for k in range(2, 9)),
+    trials={
+        _LOGISTIC_ANES: 18_000,
+        Family(RegularizedERM, "logistic", "randhie", None): 2000,
+        Family(RegularizedERM, "logistic", "hard", 1): 2000,
+        Family(RegularizedERM, "squared", "anes96", None): 2000,
+        _SQUARED_RAND: 2000,
+        Family(RegularizedERM, "squared", "easy", 1): 20_000,
+        Family(RegularizedERM, "hinge", "anes96", 4): 2000,
+        Family(RegularizedERM, "hinge", "easy", None): 500,
+        _HINGE_HARD: 4000,
+        _DESCENT_ANES: 2000,
+        _DESCENT_RAND: 500,
+        Family(GradientDescent, "squared", "hard", 1): 500,
+    },
+    sampled_deltas=(0.05, 1e-3),
+    exact_deltas=(0.05, 1e-3, 1e-6, 1e-12),
+    witness_trials=200_000,
+)
+_DEEP = replace(
+    _STANDARD,
+    trials={family: 10 * trials for family, trials in _STANDARD.trials.items()},
+    sampled_deltas=(0.05, 1e-3, 1e-4),
+    witness_trials=2_000_000,
+)
+_ONE_IN_A_MILLION = 18_000_000  # trials: a tail check needs about ln(2 / alpha) / delta
+_EFFORTS = {"quick": _QUICK, "standard": _STANDARD, "deep": _DEEP}
+
+
+@functools.cache
+def claims() -> tuple[Claim, ...]:
+    return under(TOPIC, *THEOREMS, *LOWER_BOUNDS, *CROSS_CHECKS, *controls())
+
+
+def profile(name: str) -> Profile:
+    effort = _EFFORTS[name]
+    subjects = [
+        subject
+        for family, trials in effort.trials.items()
+        for subject in learner_subjects(family, effort.sizes, trials, effort.sampled_deltas)
+    ]
+    if name == "quick":  # the costliest cells: long descents on the large table
+        subjects = [
+            s
+            for s in subjects
+            if s.instance.params.get("steps", 0) * s.instance.params["rows"] < 500_000
+        ]
+    if name == "deep" and (learner := _LOGISTIC_ANES.at(10**4, 1.0)):
+        subjects = [s for s in subjects if s.instance.name != learner.name]
+        deltas = {"delta": (*effort.sampled_deltas, 1e-6)}
+        subjects.append(Subject(learner, _ONE_IN_A_MILLION, (STABLE,), deltas))
+    for n in effort.sizes:
+        for exponent in REGIMES:
+            gamma, trials = witness_gamma(n, exponent), effort.witness_trials
+            subjects += witness_subjects(
+                n, gamma, effort.exact_deltas, trials, effort.sampled_deltas
+            )
+
+    tails = [
+        (_LOGISTIC_ANES.label, _LOGISTIC_ANES.at(10**4, 0.5)),
+        (_DESCENT_RAND.label, _DESCENT_RAND.at(10**4, 1.0)),
+        (_HINGE_HARD.label, _HINGE_HARD.at(100, 1.0)),
+        ("the memorizer, sampled", SampledWitness(Memorizer(n=10**6, gamma=1e-3))),
+    ]
+    return Profile(
+        name=name,
+        claims=claims(),
+        subjects=tuple(subjects),
+        topics=(TOPIC,),
+        exhibits={
+            TOPIC.name: (
+                functools.partial(figures.tail_figure, tails),
+                functools.partial(figures.quantile_figure, _PLOTTED, effort.sizes),
+                functools.partial(figures.second_moment_figure, _PLOTTED, effort.sizes),
+                figures.best_bound_figure,
+                functools.partial(sandwich.figure, 5 if name == "quick" else 17),
+                sandwich.table,
+            )
+        },
+    )
