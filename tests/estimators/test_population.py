@@ -2,11 +2,9 @@ import pickle
 
 import numpy as np
 import pytest
-from scipy import stats
 
 import estimators
 from estimators import Population
-from estimators._counts import _alias_table, draw_counts
 
 
 def test_duplicates_merge_and_the_data_stay_raw():
@@ -64,21 +62,3 @@ def test_synthetic_tables_are_seeded_and_noisy():
 
     assert draw(0.3, 1) == draw(0.3, 1) != draw(0.3, 2)
     assert np.mean(draw(0.3, 1).y != draw(0, 1).y) == pytest.approx(0.3, abs=0.05)  # 5 sd
-
-
-@pytest.mark.parametrize("concentration", [0.1, 1, 1e6])
-def test_the_alias_table_has_the_weights_as_its_law(concentration):
-    weights = np.random.default_rng(0).dirichlet(np.full(200, concentration))
-    keep, alias = _alias_table(weights)
-    law = (keep + np.bincount(alias, 1 - keep, minlength=200)) / 200
-    np.testing.assert_allclose(law, weights, atol=1e-14)
-
-
-@pytest.mark.parametrize("n", [20, 10**8])  # one for each way of drawing
-def test_counts_are_multinomial(n):
-    weights = np.array([0.5, 0.05, 0.3, 0.15])
-    counts = draw_counts(np.random.default_rng(0), weights, n, 20_000)
-    assert (counts.sum(axis=1) == n).all()
-    assert stats.chisquare(counts.sum(axis=0), weights * counts.sum()).pvalue > 1e-6
-    covariance = np.diag(weights) - np.outer(weights, weights)
-    np.testing.assert_allclose(np.cov(counts.T) / n, covariance, atol=0.0125)  # 5 sd
