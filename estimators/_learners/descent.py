@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from estimators._arguments import positive, whole
-from estimators._learners.linear import LinearLearner, project
+from estimators._learners.kernels import descend
+from estimators._learners.linear import LinearLearner
 from estimators._population import Population
 from estimators._types import Array
 
@@ -45,7 +46,7 @@ class GradientDescent(LinearLearner):
         for _ in range(self.steps):
             np.matmul(weights, columns, out=predictions)
             gradients = self._loss.slopes(predictions, design.y, shares) @ design.X
-            weights = project(weights - self.step * gradients, self._ball)
+            descend(weights, gradients, self.step, self._ball)
         return weights
 
     def _reach(self) -> float:

@@ -92,7 +92,8 @@ class Hinge:
         return np.maximum(0.0, 1 - y * predictions)
 
     def slopes(self, predictions: Array, y: Array, shares: Array) -> Array:
-        return -y * shares * (y * predictions < 1)
+        kernels.hinge_slopes(predictions, y, shares)
+        return predictions
 
     def curvatures(self, predictions: Array, y: Array) -> Array:
         return np.zeros_like(predictions)
