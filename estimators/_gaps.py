@@ -104,6 +104,9 @@ def sample_statistic(
         except TrialError as error:
             raise TrialError(first + error.trial, error.cause) from error
 
+    # Once it has freed a block this large, glibc keeps the batches' work arrays for reuse. Until
+    # then it can return them to the system after each batch, and their pages fault in again.
+    np.empty(16 * _BATCH_CELLS)
     with _blas().limit(limits=1):
         tasks = (delayed(batch)(first) for first in range(0, trials, size))
         values: Array = np.concatenate(Parallel(threads, backend="threading")(tasks))
