@@ -23,17 +23,33 @@ def draw(state, p):
 
 @pytest.mark.parametrize("p", [0.0, 0.5, 0.3, 1e-5, 1 - 2**-53])
 def test_bits_compare_numpys_sfc64_stream_with_p(p):
-    state = lanes(40)
-    expected = []
+    state, shared, target = lanes(1000), kernel._SHARED_DIGITS, int(p * 2**64)
+    expected, most = [], 0
     for column in state.T:
         reference = np.random.SFC64()
         reference.state = reference.state | {"state": {"state": column.copy()}}
-        digits = reference.random_raw(64).tolist()
-        uniforms = [
-            sum((word >> bit & 1) << 63 - i for i, word in enumerate(digits)) for bit in range(64)
-        ]
-        expected += [uniform < int(p * 2**64) for uniform in uniforms]
+        agreements, ties = reference.random_raw(shared).tolist(), 0
+        for bit in range(64):
+            flips = sum((~word >> bit & 1) << 63 - i for i, word in enumerate(agreements))
+            uniform = target ^ flips
+            if not flips:  # the first digits are p's, so the next word gives 64 more
+                uniform = (target >> 64 - shared << 64 | reference.random_raw()) >> shared
+                ties += 1
+            expected.append(uniform < target)
+        most = max(most, ties)
+    assert most > kernel._SHARED_BITS
     assert draw(state, p).tolist() == expected
+
+
+@pytest.mark.parametrize("p", [2**-7 / 3, 2**-7 * 0.999, 0.3, 1 - 2**-7 / 3])
+def test_the_ones_in_a_word_are_binomial(p):
+    """Below 2**-7 every 1 is a bit that was settled on its own, and above 1 - 2**-7 every 0."""
+    state = lanes(1000)
+    ones = np.concatenate([draw(state, p).reshape(-1, 64).sum(axis=1) for _ in range(500)])
+    low, high = stats.binom.ppf([1e-4, 1 - 1e-4], 64, p).astype(int)  # the tails are pooled
+    law = np.diff(np.r_[0, stats.binom.cdf(np.arange(low, high), 64, p), 1])
+    seen = np.bincount(ones.clip(low, high) - low, minlength=len(law))
+    assert stats.chisquare(seen, law * len(ones)).pvalue > 1e-6
 
 
 @pytest.mark.parametrize("p", [0.0007, 0.3, 0.5, 0.9])
