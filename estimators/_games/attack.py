@@ -10,10 +10,10 @@ from estimators._arguments import generator_of, whole
 from estimators._games import kernel
 from estimators._games.fingerprinting import FingerprintingAnalyst
 from estimators._games.game import LARGEST_GAME, GameResult
-from estimators._games.mechanisms import DomainAverage, GaussianNoise, SampleMean
+from estimators._games.mechanisms import DomainAverage, GaussianNoise, Hybrid, SampleMean
 from estimators._types import Array, Seed
 
-Compiled = SampleMean | GaussianNoise | DomainAverage
+Compiled = SampleMean | GaussianNoise | DomainAverage | Hybrid
 
 _SEGMENT = 4096  # rounds in one call of the kernel, between which Ctrl-C is heard
 _CHECKPOINT_RATIO = 1.02
@@ -39,17 +39,21 @@ def fingerprinting_attack(
     mechanism: Compiled | None = None,
     sharpened: bool = False,
     threshold: float | None = None,
+    masked: bool = False,
 ) -> AttackResult:
     """Play `FingerprintingAnalyst(eps=eps, k=k, ...)` against a mechanism with n points.
 
-    The mechanism is `SampleMean` by default, or `GaussianNoise` or `DomainAverage`. The result has
-    the law of `play`'s, which takes any mechanism and is tens of times slower.
+    The mechanism is `SampleMean` by default, or `GaussianNoise`, `DomainAverage` or `Hybrid`. The
+    result has the law of `play`'s, which takes any mechanism and is tens of times slower.
+
+    With `masked`, the analyst is wrapped in `Masked`. Random masks leave a query's values on the
+    population alone and make its domain average exactly 1/2, so none needs to be drawn.
 
     >>> fingerprinting_attack(n=200, eps=0.2, k=200, sharpened=True, rng=0).lost_by(0.2)
     'overfitting'
     """
     analyst = FingerprintingAnalyst(eps=eps, k=k, sharpened=sharpened, threshold=threshold)  # type: ignore[arg-type]
-    game = _Game(analyst, mechanism or SampleMean(), n, rng)
+    game = _Game(analyst, mechanism or SampleMean(), n, rng, masked)
     game.advance(analyst.k)
     return game.result()
 
@@ -74,15 +78,20 @@ def attack_until_won(
 
 class _Game:
     def __init__(
-        self, analyst: FingerprintingAnalyst, mechanism: Compiled, n: float, rng: Seed
+        self,
+        analyst: FingerprintingAnalyst,
+        mechanism: Compiled,
+        n: float,
+        rng: Seed,
+        masked: bool = False,
     ) -> None:
         if type(mechanism) not in Compiled.__args__:  # a subclass may answer differently
             raise ValueError(
-                "mechanism must be a SampleMean, GaussianNoise or DomainAverage, "
+                "mechanism must be a SampleMean, GaussianNoise, DomainAverage or Hybrid, "
                 f"got {mechanism!r}; play takes any"
             )
         self.analyst, self.mechanism, self.rng = analyst, mechanism, generator_of(rng)
-        self.n = whole("n", n, 1, LARGEST_GAME)
+        self.n, self.masked = whole("n", n, 1, LARGEST_GAME), bool(masked)
         population = analyst.population(self.n)
         self.size = population.size
         # The analyst treats all elements alike, so they can be numbered with the sample's first.
@@ -95,8 +104,11 @@ class _Game:
 
     def advance(self, rounds: int) -> None:
         sigma = self.mechanism.sigma if isinstance(self.mechanism, GaussianNoise) else 0.0
-        over_domain = isinstance(self.mechanism, DomainAverage)
-        settings = (self.n, self.size, 3 * self.analyst.eps, self.analyst.tau - 1.0, over_domain)
+        band = math.inf if isinstance(self.mechanism, DomainAverage) else -math.inf
+        if isinstance(self.mechanism, Hybrid):
+            band = self.mechanism.eps / 4
+        cap, limit = 3 * self.analyst.eps, self.analyst.tau - 1.0
+        settings = (self.n, self.size, cap, limit, band, self.masked)
         for done in range(0, rounds, _SEGMENT):
             biases = self.rng.random(min(_SEGMENT, rounds - done))
             noise = self.rng.normal(0, sigma, len(biases)) if sigma else np.zeros(len(biases))

@@ -93,14 +93,16 @@ def play_rounds(
     free: Words,
     scores: Array,
     frozen: Array,
-    settings: tuple[int, int, float, float, bool],
+    settings: tuple[int, int, float, float, float, bool],
 ) -> tuple[float, float, float]:
     """Play one round for each bias; return the largest error and overfit, and the last answer.
 
     Row c of `layers` marks the elements that are in the sample more than c times, and `free` marks
     the unaccused. An accused element's score moves to `frozen`, and its entry in `scores` is junk.
+    The answer is noise plus the domain average if that is within `band` of the sample mean, and
+    else plus that mean.
     """
-    n, size, cap, limit, over_domain = settings
+    n, size, cap, limit, band, masked = settings
     queries, spare = np.zeros((_MERGED, len(free)), np.uint64), np.empty_like(free)
     steps, sums = np.zeros(_MERGED), np.empty((_MERGED // BLOCK, 2**BLOCK))
     max_error = max_overfit = answer = shift = 0.0
@@ -117,7 +119,8 @@ def play_rounds(
             for w in range(layers.shape[1]):
                 in_sample += _popcount(query[w] & layers[c, w])  # type: ignore[call-arg]
         truth, mean = in_domain / size, in_sample / n
-        answer = (truth if over_domain else mean) + noise[r]
+        average = 0.5 if masked else truth
+        answer = (average if abs(average - mean) <= band else mean) + noise[r]
         max_error = max(max_error, abs(answer - truth))
         max_overfit = max(max_overfit, abs(mean - truth))
         steps[pending] = step = min(max(answer - p, -cap), cap)

@@ -77,14 +77,18 @@ def test_bits_are_unbiased_and_uncorrelated(p):
         (e.GaussianNoise(sigma=0.5), 9, 3000, 12.0, True),
         (e.GaussianNoise(sigma=0.1), 30, 100, 1.5, True),
         (e.DomainAverage(), 5, 500, None, False),
+        (e.DomainAverage(), 5, 500, 1.5, True),
+        (e.Hybrid(eps=0.3), 20, 300, None, False),
+        (e.Hybrid(eps=0.3), 20, 4200, 4.0, True),
     ],
 )
+@pytest.mark.parametrize("masked", [False, True])
 @pytest.mark.parametrize("sharpened", [False, True])
 def test_the_kernel_equals_the_plain_game_on_the_same_randomness(
-    mechanism, n, k, threshold, accuses, sharpened, monkeypatch
+    mechanism, n, k, threshold, accuses, sharpened, masked, monkeypatch
 ):
     analyst = e.FingerprintingAnalyst(eps=0.3, k=k, threshold=threshold, sharpened=sharpened)
-    game, rounds, real = _Game(analyst, mechanism, n, rng=0), [], kernel.play_rounds
+    game, rounds, real = _Game(analyst, mechanism, n, 0, masked), [], kernel.play_rounds
 
     def recorded(state, biases, noise, *rest):
         rounds.extend(zip(biases, noise, strict=True))
@@ -125,7 +129,7 @@ def test_the_kernel_equals_the_plain_game_on_the_same_randomness(
         def answer(self, query, rng):
             return mechanism.answer(query, replay)
 
-    slow = e.play(Mechanism(), Analyst(), n=n)
+    slow = e.play(Mechanism(), e.Masked(Analyst()) if masked else Analyst(), n=n)
     scores, accused = game.scores()
     np.testing.assert_allclose(analyst._last_query(scores), last[0], atol=1e-12)
     assert vars(slow) == pytest.approx({name: getattr(fast, name) for name in vars(slow)})
@@ -138,11 +142,17 @@ def test_the_kernel_equals_the_plain_game_on_the_same_randomness(
     )
 
 
-def test_the_kernel_and_the_plain_game_have_one_law():
+@pytest.mark.parametrize(
+    ("mechanism", "masked"),
+    [(e.SampleMean(), False), (e.Hybrid(eps=0.6), False), (e.Hybrid(eps=0.6), True)],
+)
+def test_the_kernel_and_the_plain_game_have_one_law(mechanism, masked):
     analyst = e.FingerprintingAnalyst(eps=0.3, k=40)
-    slow = [e.play(e.SampleMean(), analyst, n=8, rng=seed) for seed in range(400)]
-    fast = [e.fingerprinting_attack(n=8, eps=0.3, k=40, rng=seed) for seed in range(2000)]
-    for name in ("overfit", "max_error"):
+    analyst = e.Masked(analyst) if masked else analyst
+    options = {"n": 8, "eps": 0.3, "k": 40, "mechanism": mechanism, "masked": masked}
+    slow = [e.play(mechanism, analyst, n=8, rng=seed) for seed in range(400)]
+    fast = [e.fingerprinting_attack(**options, rng=seed) for seed in range(2000)]
+    for name in ("overfit", "max_error", "last_answer"):
         assert (
             stats.ks_2samp(*([getattr(g, name) for g in games] for games in (slow, fast))).pvalue
             > 1e-4
