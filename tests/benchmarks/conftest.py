@@ -8,9 +8,9 @@ _SECONDS = {}
 
 @pytest.fixture
 def per_trial(benchmark):
-    """Time `function`, which runs `trials` trials, on one core."""
+    """Time `function`, which runs `trials` trials, on one core. Name it if it is a `baseline`."""
 
-    def measure(function, *, case, trials, baseline):
+    def measure(function, *, case, trials, baseline=None):
         benchmark.group = case
         with threadpool_limits(1):
             result = benchmark.pedantic(function, rounds=9, warmup_rounds=1)
@@ -22,9 +22,9 @@ def per_trial(benchmark):
 
 def pytest_terminal_summary(terminalreporter):
     for case, seconds in _SECONDS.items():
-        if len(seconds) == 2:
-            ours, theirs = seconds[False], seconds[True]
+        ours = seconds.pop(None, None)
+        for baseline, theirs in seconds.items() if ours else ():
             terminalreporter.write_line(
-                f"{case}: {ours * 1e6:,.1f} µs a trial against {theirs * 1e6:,.1f} µs, "
-                f"{theirs / ours:,.0f} times as fast"
+                f"{case}: {ours * 1e6:,.1f} µs a trial against {theirs * 1e6:,.1f} µs "
+                f"for {baseline}, {theirs / ours:,.0f} times as fast"
             )

@@ -13,7 +13,7 @@ def test_kernel(per_trial):
     def game():
         return fingerprinting_attack(n=N, eps=EPS, k=200_000, rng=0).total_score
 
-    total = per_trial(game, case=CASE, trials=200_000, baseline=False)
+    total = per_trial(game, case=CASE, trials=200_000)
     assert total == pytest.approx(200_000 / 6, rel=0.1)
 
 
@@ -34,4 +34,5 @@ def test_numpy_loop(per_trial):
             free &= np.abs(scores) <= tau - 1
         return scores.sum()
 
-    assert per_trial(game, case=CASE, trials=k, baseline=True) == pytest.approx(k / 6, rel=0.5)
+    total = per_trial(game, case=CASE, trials=k, baseline="a NumPy loop")
+    assert total == pytest.approx(k / 6, rel=0.5)

@@ -29,7 +29,7 @@ def test_gapcheck(per_trial, table, n):
     def trials():
         return sample_gaps(learner, population, n=n, trials=2000, rng=0, jobs=1)
 
-    assert_plausible(per_trial(trials, case=f"ERM, n = {n:,}", trials=2000, baseline=False), n)
+    assert_plausible(per_trial(trials, case=f"ERM, n = {n:,}", trials=2000), n)
 
 
 @sizes
@@ -45,4 +45,24 @@ def test_scikit_learn_loop(per_trial, table, n):
     def trials():
         return [trial() for _ in range(count)]
 
-    assert_plausible(per_trial(trials, case=f"ERM, n = {n:,}", trials=count, baseline=True), n)
+    gaps = per_trial(trials, case=f"ERM, n = {n:,}", trials=count, baseline="scikit-learn on rows")
+    assert_plausible(gaps, n)
+
+
+@sizes
+def test_scikit_learn_loop_on_counts(per_trial, table, n):
+    (X, y), rng, count = table, np.random.default_rng(0), 50
+    weights = np.full(len(y), 1 / len(y))
+
+    def trial():
+        counts = rng.multinomial(n, weights)
+        model = LogisticRegression(C=n**0.5 / n, fit_intercept=False)
+        model.fit(X, y, sample_weight=counts)
+        return np.logaddexp(0, -y * model.decision_function(X)) @ (weights - counts / n)
+
+    def trials():
+        return [trial() for _ in range(count)]
+
+    case = f"ERM, n = {n:,}"
+    gaps = per_trial(trials, case=case, trials=count, baseline="scikit-learn on counts")
+    assert_plausible(gaps, n)
