@@ -17,7 +17,7 @@ from estimators._types import Array, Rows
 
 Words: TypeAlias = NDArray[np.uint64]
 
-_DRAWS_PER_BINOMIAL = 48  # one of NumPy's binomials costs about as much as this many single draws
+_DRAWS_PER_BINOMIAL = 16  # up to this many single draws a row beat NumPy's one binomial a row
 _SHORTFALL = 1.5  # the Poisson total's mean is n - this * sqrt(n), so about 7% of them pass n
 _MOST_CELLS = 2**18  # in the Poisson tables, which are built once and should stay in the cache
 _U = np.uint64
