@@ -23,17 +23,33 @@ def draw(state, p):
 
 @pytest.mark.parametrize("p", [0.0, 0.5, 0.3, 1e-5, 1 - 2**-53])
 def test_bits_compare_numpys_sfc64_stream_with_p(p):
-    state = lanes(40)
-    expected = []
+    state, shared, target = lanes(1000), kernel._SHARED_DIGITS, int(p * 2**64)
+    expected, most = [], 0
     for column in state.T:
         reference = np.random.SFC64()
         reference.state = reference.state | {"state": {"state": column.copy()}}
-        digits = reference.random_raw(64).tolist()
-        uniforms = [
-            sum((word >> bit & 1) << 63 - i for i, word in enumerate(digits)) for bit in range(64)
-        ]
-        expected += [uniform < int(p * 2**64) for uniform in uniforms]
+        agreements, ties = reference.random_raw(shared).tolist(), 0
+        for bit in range(64):
+            flips = sum((~word >> bit & 1) << 63 - i for i, word in enumerate(agreements))
+            uniform = target ^ flips
+            if not flips:  # the first digits are p's, so the next word gives 64 more
+                uniform = (target >> 64 - shared << 64 | reference.random_raw()) >> shared
+                ties += 1
+            expected.append(uniform < target)
+        most = max(most, ties)
+    assert most > kernel._SHARED_BITS
     assert draw(state, p).tolist() == expected
+
+
+@pytest.mark.parametrize("p", [2**-7 / 3, 2**-7 * 0.999, 0.3, 1 - 2**-7 / 3])
+def test_the_ones_in_a_word_are_binomial(p):
+    """Below 2**-7 every 1 is a bit that was settled on its own, and above 1 - 2**-7 every 0."""
+    state = lanes(1000)
+    ones = np.concatenate([draw(state, p).reshape(-1, 64).sum(axis=1) for _ in range(500)])
+    low, high = stats.binom.ppf([1e-4, 1 - 1e-4], 64, p).astype(int)  # the tails are pooled
+    law = np.diff(np.r_[0, stats.binom.cdf(np.arange(low, high), 64, p), 1])
+    seen = np.bincount(ones.clip(low, high) - low, minlength=len(law))
+    assert stats.chisquare(seen, law * len(ones)).pvalue > 1e-6
 
 
 @pytest.mark.parametrize("p", [0.0007, 0.3, 0.5, 0.9])
@@ -61,14 +77,18 @@ def test_bits_are_unbiased_and_uncorrelated(p):
         (e.GaussianNoise(sigma=0.5), 9, 3000, 12.0, True),
         (e.GaussianNoise(sigma=0.1), 30, 100, 1.5, True),
         (e.DomainAverage(), 5, 500, None, False),
+        (e.DomainAverage(), 5, 500, 1.5, True),
+        (e.Hybrid(eps=0.3), 20, 300, None, False),
+        (e.Hybrid(eps=0.3), 20, 4200, 4.0, True),
     ],
 )
+@pytest.mark.parametrize("masked", [False, True])
 @pytest.mark.parametrize("sharpened", [False, True])
 def test_the_kernel_equals_the_plain_game_on_the_same_randomness(
-    mechanism, n, k, threshold, accuses, sharpened, monkeypatch
+    mechanism, n, k, threshold, accuses, sharpened, masked, monkeypatch
 ):
     analyst = e.FingerprintingAnalyst(eps=0.3, k=k, threshold=threshold, sharpened=sharpened)
-    game, rounds, real = _Game(analyst, mechanism, n, rng=0), [], kernel.play_rounds
+    game, rounds, real = _Game(analyst, mechanism, n, 0, masked), [], kernel.play_rounds
 
     def recorded(state, biases, noise, *rest):
         rounds.extend(zip(biases, noise, strict=True))
@@ -109,7 +129,7 @@ def test_the_kernel_equals_the_plain_game_on_the_same_randomness(
         def answer(self, query, rng):
             return mechanism.answer(query, replay)
 
-    slow = e.play(Mechanism(), Analyst(), n=n)
+    slow = e.play(Mechanism(), e.Masked(Analyst()) if masked else Analyst(), n=n)
     scores, accused = game.scores()
     np.testing.assert_allclose(analyst._last_query(scores), last[0], atol=1e-12)
     assert vars(slow) == pytest.approx({name: getattr(fast, name) for name in vars(slow)})
@@ -122,11 +142,17 @@ def test_the_kernel_equals_the_plain_game_on_the_same_randomness(
     )
 
 
-def test_the_kernel_and_the_plain_game_have_one_law():
+@pytest.mark.parametrize(
+    ("mechanism", "masked"),
+    [(e.SampleMean(), False), (e.Hybrid(eps=0.6), False), (e.Hybrid(eps=0.6), True)],
+)
+def test_the_kernel_and_the_plain_game_have_one_law(mechanism, masked):
     analyst = e.FingerprintingAnalyst(eps=0.3, k=40)
-    slow = [e.play(e.SampleMean(), analyst, n=8, rng=seed) for seed in range(400)]
-    fast = [e.fingerprinting_attack(n=8, eps=0.3, k=40, rng=seed) for seed in range(2000)]
-    for name in ("overfit", "max_error"):
+    analyst = e.Masked(analyst) if masked else analyst
+    options = {"n": 8, "eps": 0.3, "k": 40, "mechanism": mechanism, "masked": masked}
+    slow = [e.play(mechanism, analyst, n=8, rng=seed) for seed in range(400)]
+    fast = [e.fingerprinting_attack(**options, rng=seed) for seed in range(2000)]
+    for name in ("overfit", "max_error", "last_answer"):
         assert (
             stats.ks_2samp(*([getattr(g, name) for g in games] for games in (slow, fast))).pvalue
             > 1e-4
