@@ -13,6 +13,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from estimators._compile import compiled
 from estimators._types import Array, Rows
 
 Words: TypeAlias = NDArray[np.uint64]
@@ -69,7 +70,7 @@ def _poisson_windows(means: Array) -> tuple[Rows, int]:
     return lowest, 1 << math.ceil((highest - lowest).max()).bit_length()
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _poisson_tables(means: Array, lowest: Rows, width: int) -> Words:
     """Return for each mean the packed table of a Poisson count minus the start of its window."""
     tables, masses = np.empty((len(means), width), np.uint64), np.ones(width)
@@ -80,7 +81,7 @@ def _poisson_tables(means: Array, lowest: Rows, width: int) -> Words:
     return tables
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _alias_table(weights: Array) -> tuple[Array, NDArray[np.uint32]]:
     """Build Walker's table: slot k gives row k with probability keep[k], and else alias[k]."""
     size = len(weights)
@@ -96,7 +97,7 @@ def _alias_table(weights: Array) -> tuple[Array, NDArray[np.uint32]]:
     return keep, alias  # a slot that rounding leaves short is its own alias
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _packed_table(weights: Array) -> Words:
     """Return an alias table of 2**b words, each with `alias` in its low b bits and `keep` above."""
     size = 2
@@ -127,7 +128,7 @@ def _sfc64(state: Any) -> Any:
     return word, (b ^ (b >> _U(11)), c + (c << _U(3)), rotated + word, count + _U(1))
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _fill(
     seed: Words, n: int, single: Words, poisson: Words, lowest: Rows, kinds: Words, out: Array
 ) -> None:

@@ -11,6 +11,7 @@ from numba import njit, types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from estimators._compile import compiled
 from estimators._types import Array
 
 Words: TypeAlias = NDArray[np.uint64]
@@ -21,7 +22,7 @@ _SHARED_DIGITS = 7  # after these, a word has half an undecided bit on average
 _SHARED_BITS = 2  # and after this many of those are settled, one word in 70 has any
 _U = np.uint64
 
-_kernel = njit(cache=True, nogil=True, error_model="numpy")
+_kernel = compiled(error_model="numpy")
 
 
 @intrinsic

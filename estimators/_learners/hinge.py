@@ -8,8 +8,8 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numba import njit
 
+from estimators._compile import compiled
 from estimators._learners.linear import project
 from estimators._learners.newton import Objective, minimise
 from estimators._types import Array
@@ -93,7 +93,7 @@ class _RoundedHinge:
         return np.where((duals > 0) & (duals < 1), self.stiffness, 0.0)
 
 
-@njit(cache=True, nogil=True, fastmath={"contract", "reassoc"}, error_model="numpy")
+@compiled(fastmath={"contract", "reassoc"}, error_model="numpy")
 def _ascend(
     rows: Array, norms: Array, share: Array, dual: Array, lam: float, radius: float, goal: float
 ) -> None:

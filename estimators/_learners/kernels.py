@@ -7,6 +7,7 @@ import numpy as np
 from numba import njit, types
 from numba.extending import intrinsic
 
+from estimators._compile import compiled
 from estimators._types import Array
 
 _ROUNDER = 1.5 * 2**52 + 1023  # adding it rounds to a whole number, and biases that as an exponent
@@ -15,7 +16,7 @@ _LN2_HIGH = float(np.float32(math.log(2)))  # few bits, so its product with an e
 _LN2_LOW = -1.904654299957768e-09  # ln 2 - _LN2_HIGH
 
 # Only fused multiply-adds: the other fast-math licences would undo the split of ln 2.
-_kernel = njit(cache=True, nogil=True, fastmath={"contract"}, error_model="numpy")
+_kernel = compiled(fastmath={"contract"}, error_model="numpy")
 
 
 @intrinsic

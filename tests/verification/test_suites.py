@@ -71,6 +71,7 @@ def test_claims_that_the_file_cannot_serve_use_the_profile(tmp_path):
         ("[witnesses]", "give gamma or exponent"),
         (f"{ERM}n = {list(range(2, 200))}\nradius = {list(range(1, 99))}", "limit is 10,000"),
         (ERM + 'tables = "t"\n[tables.t]\npath = "none.csv"\ntarget = "y"', "line 6: tables.t"),
+        ("# nothing", "is empty"),
         ("format = 2", "upgrade"),
         ("claims = [", "not valid TOML"),
     ],

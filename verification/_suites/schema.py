@@ -145,6 +145,8 @@ def read_suite(name: PathName) -> SuiteFile:
         raise ValueError(f"{path} is not in UTF-8, as TOML must be: save it as UTF-8") from None
     except (ValueError, RecursionError) as error:
         raise ValueError(f"{path} is not valid TOML: {error}") from None
+    if not given:
+        raise ValueError(f"{path} is empty; a suite file starts with its claims")
     if isinstance(version := given.get("format"), int) and version > _FORMAT:
         raise ValueError(
             f"{path} has format {version}, and this gapcheck reads up to {_FORMAT}: upgrade it"

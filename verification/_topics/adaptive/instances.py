@@ -133,8 +133,25 @@ def compiled_attack(
         }
 
     name, params = _named("algorithm2", mechanism, n=n, eps=eps, rounds=k, tau=tau)
-    seconds = k * (size * 1.3e-10 + 2e-7)
+    seconds = _kernel_seconds(n, eps, k)
     return Repeated(name, params | {"N": size}, columns, trial, _chunk(seconds), seconds)
+
+
+def masked_attack(mechanism: Compiled, *, n: int, eps: float, k: int) -> Repeated:
+    """Play Algorithm 2 under random masks, through the kernel."""
+
+    def trial(rng: np.random.Generator) -> dict[str, float]:
+        game = estimators.fingerprinting_attack(
+            n=n, eps=eps, k=k, mechanism=mechanism, masked=True, rng=rng
+        )
+        return _outcome(game, eps)
+
+    name, params = _named("masked_algorithm2", mechanism, n=n, eps=eps, rounds=k)
+    return Repeated(name, params, _OUTCOME, trial, 1, _kernel_seconds(n, eps, k))
+
+
+def _kernel_seconds(n: int, eps: float, k: int) -> float:
+    return k * (n / eps * 1e-9 + 2e-7)
 
 
 def boosting_game(
