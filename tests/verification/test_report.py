@@ -96,7 +96,7 @@ def test_every_released_format_opens_whole(tmp_path):
     assert SAMPLES
     for sample in SAMPLES:
         report = write_report(Results.load(sample), tmp_path)
-        assert "| `stability.mean` |" in report.read_text("utf-8")
+        assert re.search(r"\| `stability\.[\w.]+` \|", report.read_text("utf-8"))
         old, new = (json.loads(f.read_bytes()) for f in (sample, tmp_path / "results.json"))
         assert contains(new, old | {"format": new["format"]})
 

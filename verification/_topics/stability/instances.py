@@ -25,6 +25,7 @@ from estimators import (
     randhie,
     sample_gaps,
 )
+from estimators._gaps import OrderedLearner
 from estimators._witnesses import Witness
 from verification._guarantee import Learner, loss_range, stability
 from verification._harness.instances import Array, Column, Envelope
@@ -106,6 +107,13 @@ class LearnerOnTable:
         work = passes * self.population.rows
         return 5000 if work < 2000 else 500 if work < 20_000 else 250
 
+    @property
+    def seconds(self) -> float:
+        passes = self.params.get("steps", 20 if self.params.get("loss") == "hinge" else 3)
+        rows, features = self.population.X.shape
+        one_by_one = self.n * 1e-6 * isinstance(self.learner, OrderedLearner)
+        return float(8e-6 + rows * (4e-8 + passes * (3e-9 + features * 1.4e-10)) + one_by_one)
+
     def sample(self, rng: np.random.Generator, trials: int) -> dict[str, Array]:
         gaps = sample_gaps(self.learner, self.population, n=self.n, trials=trials, rng=rng, jobs=1)
         return {GAP: gaps}
@@ -146,6 +154,7 @@ class ExactWitness(_WitnessInstance):
 class SampledWitness(_WitnessInstance):
     witness: Memorizer | AlignedMemorizer
     chunk_size = 50_000
+    seconds = 1e-7
 
     @functools.cached_property
     def name(self) -> str:
