@@ -97,3 +97,17 @@ def test_the_rare_feature_beats_the_memorizer_at_small_delta():
 def test_gamma_above_the_range_is_capped():
     assert bounds.mean_lower(n=5, gamma=3, loss_range=2) == 2
     assert bounds.tail_lower(n=5, gamma=3, delta=0.1, loss_range=2) == pytest.approx(2)
+
+
+def test_the_switching_memorizer_says_nothing_until_gamma_is_enough_to_switch():
+    # With n = 20, P(C > 14) = 0.021 <= delta / 2 < P(C > 13). So s = 8, and gamma must reach 1/7.
+    point, gamma = {"n": 20, "delta": 0.05}, Fraction(1001, 7000)
+    assert bounds.switching_memorizer_tail_lower(gamma=(1 - 1e-14) / 7, **point) == -1
+    got = bounds.switching_memorizer_tail_lower(gamma=float(gamma), **point)
+    assert_just_below(got, gamma + (1 - gamma) / 5)
+
+
+def test_a_rare_feature_exactly_as_likely_as_delta_does_not_count():
+    # With n = 2 and h = 1 there are 4 features, and just one is rare with probability (3/4)**3.
+    assert bounds.rare_feature_tail_lower(n=2, gamma=0.5, delta=27 / 64) == 0
+    assert_just_below(bounds.rare_feature_tail_lower(n=2, gamma=0.5, delta=0.4218), Fraction(1, 4))

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import minimize
-from scipy.special import erfcinv
+from scipy.special import erfcinv, ndtri
 
 import bounds
 
@@ -136,3 +136,22 @@ def test_composition_bounds_by_hand():
     delta = 2 * math.exp(-2)
     assert bounds.encrypermute_overfit(n=100, delta=delta) == pytest.approx(0.2)
     assert bounds.prefix_overfit(n=100, m=19, delta=delta) == pytest.approx(0.38 + 0.18)
+
+
+@pytest.mark.parametrize(("n", "eps", "sigma"), [(1000, 0.1, 0), (50, 0.8, 0.2)])
+def test_sharpened_rounds_against_the_normal_quantile(n, eps, sigma):
+    z = ndtri((1 + eps / (1 - eps / 8)) / 2)
+    got = bounds.estimated_sharpened_rounds(n=n, eps=eps, sigma=sigma)
+    assert got == pytest.approx((1.2 * n + 6 * n**2 * sigma**2) * z**2, rel=1e-12)
+
+
+def test_splitting_gives_one_point_to_each_query_when_there_are_too_few():
+    widths = bounds.splitting_width(n=[3, 10, 19], k=10, delta=0.05)
+    assert widths == pytest.approx(math.sqrt(math.log(400) / 2))
+
+
+def test_the_best_grid_for_records_can_be_the_coarsest():
+    # When every query can be a record, there are (m + 2)**k transcripts.
+    plan = bounds.query_plan(n=10, k=500, delta=0.5, method="records", records=500)
+    width = math.sqrt((500 * math.log(3) + math.log(2000)) / 20) + 0.5
+    assert (plan.width, plan.parameters) == (pytest.approx(width), {"m": 1})

@@ -123,3 +123,18 @@ def test_each_route_to_a_moment_matches_mpmath(n, gamma, p):
         2 * gamma + 24 * math.sqrt(2) * q * gamma * math.ceil(math.log2(n)) + 4 * math.sqrt(q / n),
     )
     assert bounds.moment(n=n, gamma=3 * gamma, p=p, loss_range=3) == pytest.approx(3 * expected)
+
+
+@pytest.mark.parametrize("n", [1, 3, 100])
+@pytest.mark.parametrize("factor", [0.9, 0.999, 1.001, 1.5])
+def test_the_influence_bound_on_each_side_of_its_change_of_formula(n, factor):
+    gamma = factor / math.sqrt(n + 1)
+    expected = float(oracle.second_moments(n, gamma)["influence"])
+    got = bounds.second_moment(n=n, gamma=gamma, method="influence")
+    assert got == pytest.approx(expected, rel=1e-13, abs=0)
+
+
+def test_every_term_of_the_bkz_moment_by_hand():
+    # This route is the least only at a very large n, where its last term is slight.
+    expected = 2e-7 + 24 * math.sqrt(2) * 16 * 1e-7 * 60 + 4 * 4 / 2**30
+    assert bounds.moment(n=2**60, gamma=1e-7, p=16) == pytest.approx(expected, rel=1e-13, abs=0)
