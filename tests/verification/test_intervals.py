@@ -1,6 +1,7 @@
 """The intervals' error rates, computed exactly wherever the law is binomial."""
 
 import math
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -8,12 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from estimators import Population, sample_gaps
+from estimators import ExactLaw, Population, sample_gaps
 from verification import RunError
 from verification._harness import intervals
 from verification._harness.instances import Column, Envelope
-from verification._harness.moments import AbsMean, Mean, SecondMoment, SizeOfMean
-from verification._harness.quantiles import Quantile
+from verification._harness.moments import AbsMean, Mean, Rate, SecondMoment, SizeOfMean
+from verification._harness.quantiles import Ceiling, Quantile
 from verification._harness.statistics import Question
 from verification._harness.streams import Stream
 
@@ -111,3 +112,75 @@ def test_the_mean_total_variation_by_enumeration(n):
     weights, counts = np.array([0.5, 0.1, 0.37, 0.03]), np.arange(n + 1)[:, None]
     exact = np.sum(stats.binom.pmf(counts, n, weights) * np.abs(counts / n - weights)) / 2
     assert 2 * exact <= Envelope.of_table(weights, n, loss_range=2).mean <= 2 * exact * (1 + 2e-6)
+
+
+def maurer_pontil(values, width, alpha):
+    level, trials = math.log(4 / alpha), len(values)
+    return math.sqrt(2 * values.var(ddof=1) * level / trials) + 7 * width * level / (3 * trials - 3)
+
+
+@pytest.mark.parametrize(
+    ("kind", "terms", "width"),
+    [
+        (Mean, [-0.75, 0.25], 2),
+        (AbsMean, [0.75, 0.25], 1),
+        (SecondMoment, [0.5625, 0.0625], 1),
+    ],
+)
+def test_a_moments_interval_is_one_bernstein_radius_on_each_side(kind, terms, width):
+    values = {"x": Stream.of(np.repeat([-0.75, 0.25], 500))}
+    got = kind("x").sampled(values, ask(Column(-1, 1), 0.01))
+    centre, radius = np.mean(terms), maurer_pontil(np.repeat(terms, 500), width, 0.01)
+    assert (got.low, got.high) == pytest.approx((centre - radius, centre + radius))
+
+
+@pytest.mark.parametrize("mean", [-0.25, 0.0, 0.25])
+def test_the_size_of_a_mean_folds_its_interval_at_zero(mean):
+    values = mean + np.repeat([-0.5, 0.5], 500)
+    got = SizeOfMean("x").sampled({"x": Stream.of(values)}, ask(Column(-1, 1), 0.01))
+    radius = maurer_pontil(values, 2, 0.01)
+    assert (got.low, got.high) == pytest.approx((max(0, abs(mean) - radius), abs(mean) + radius))
+
+
+def test_truncation_pays_on_each_side_for_the_range_that_it_hides_there():
+    question = ask(Column(-1, 3, Envelope(mean=1.5e-3, n=10**6, loss_range=1)), 1e-3)
+    cut, zeros = Mean("x")._truncation(question, 1000), np.zeros(1000)
+    got = Mean("x").sampled({"x": Stream.of(zeros)}, question)
+    radius = maurer_pontil(zeros, 2 * cut.level, 1e-3)
+    assert cut.chance > 0
+    assert (-got.low - radius) / cut.chance == pytest.approx(1 - cut.level)
+    assert (got.high - radius) / cut.chance == pytest.approx(3 - cut.level)
+
+
+def test_rates_and_exceedances_spend_half_of_alpha_on_each_side():
+    values = {"x": Stream.of(np.repeat([1.0, 0.0], [7, 33]))}
+    question = ask(Column(0, 1), 0.1, bound=0, delta=0.2)  # a value at the bound is not above it
+    rate, quantile = Rate("x").sampled(values, question), Quantile("x").sampled(values, question)
+    for low, high in [(rate.low, rate.high), quantile.exceedance.interval]:
+        assert stats.binom.sf(6, 40, low) == pytest.approx(0.05)
+        assert stats.binom.cdf(7, 40, high) == pytest.approx(0.05)
+
+
+def test_a_quantiles_ends_are_the_order_statistics_of_the_binomial_tails():
+    values = np.linspace(1, 0, 1000)
+    got = Quantile("x").sampled({"x": Stream.of(values)}, ask(Column(0, 1), 0.1, delta=0.2))
+    above = stats.binom(1000, 0.2)
+    assert (got.low, got.high) == (values[int(above.isf(0.05))], values[int(above.ppf(0.05)) - 1])
+
+
+@pytest.mark.parametrize(("absolute", "top", "limit"), [(False, 1, 2), (True, 3, 4)])
+def test_an_absolute_quantile_counts_the_lower_tail(absolute, top, limit):
+    statistic, question = Quantile("x", absolute), ask(Column(-4, 2), 0.1, delta=0.25)
+    atoms, weights = np.array([-3, 1], dtype=object), np.array([1, 1], dtype=object)
+    law = ExactLaw(atoms, 1, weights, 2, (Fraction(-4), Fraction(2)))
+    values = Stream.of(np.repeat([-3.0, 1.0], 50))
+    assert statistic.exact({"x": law}, question).estimate == top
+    assert statistic.sampled({"x": values}, question).estimate == top
+    assert statistic.limits(question)[1] == limit
+
+
+@pytest.mark.parametrize(("top", "interval"), [(0.5, (0.25, 0.25)), (0.75, (0.75, 1))])
+def test_one_value_above_a_ceiling_refutes_it_and_one_at_it_does_not(top, interval):
+    values = {"x": Stream.of(np.append(np.full(999, 0.25), top))}
+    got = Ceiling("x").sampled(values, ask(Column(0, 1), 0.1, bound=0.5, delta=0.1))
+    assert (got.low, got.high) == interval
