@@ -1,3 +1,4 @@
+import itertools
 import math
 from fractions import Fraction
 
@@ -111,3 +112,10 @@ def test_a_rare_feature_exactly_as_likely_as_delta_does_not_count():
     # With n = 2 and h = 1 there are 4 features, and just one is rare with probability (3/4)**3.
     assert bounds.rare_feature_tail_lower(n=2, gamma=0.5, delta=27 / 64) == 0
     assert_just_below(bounds.rare_feature_tail_lower(n=2, gamma=0.5, delta=0.4218), Fraction(1, 4))
+
+
+@pytest.mark.parametrize("n", [1, 2, 7, 1000])
+def test_every_binomial_tail_against_exact_integers(n):
+    ways = list(itertools.accumulate(math.comb(n, c) for c in range(n, 0, -1)))
+    got = log_tail(np.float64(n), np.arange(n, 0, -1.0))
+    assert got == pytest.approx([math.log(count / 2**n) for count in ways], abs=2e-12)

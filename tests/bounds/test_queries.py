@@ -10,6 +10,7 @@ from scipy.optimize import minimize
 from scipy.special import erfcinv, ndtri
 
 import bounds
+from tests.bounds import oracle
 
 POINTS = [(100, 3, 0.5), (1e4, 100, 0.05), (1e6, 1e4, 0.05), (1e9, 1, 1e-6), (1e15, 1e9, 1e-12)]
 OPTIONS = [{"method": m} | ({"records": 4} if m == "records" else {}) for m in bounds.QUERY_METHODS]
@@ -155,3 +156,15 @@ def test_the_best_grid_for_records_can_be_the_coarsest():
     plan = bounds.query_plan(n=10, k=500, delta=0.5, method="records", records=500)
     width = math.sqrt((500 * math.log(3) + math.log(2000)) / 20) + 0.5
     assert (plan.width, plan.parameters) == (pytest.approx(width), {"m": 1})
+
+
+def test_the_information_width_matches_mpmath_where_it_uses_a_series():
+    n, k, delta = mp.mpf(1e15), 1, mp.mpf(1e-16)  # the best l is under 1e-3
+
+    def width(sigma, share):
+        leak = mp.sqrt((k / (n * sigma**2) - mp.log(1 - share)) / (2 * n * delta * share))
+        return leak + sigma * mp.sqrt(2 * mp.log(4 * k / delta))
+
+    best = oracle.minimum(lambda s: oracle.minimum(lambda share: width(s, share), -12, -1), -20, 0)
+    got = bounds.gaussian_information_width(n=1e15, k=1, delta=1e-16)
+    assert got == pytest.approx(float(best), rel=1e-13, abs=0)
