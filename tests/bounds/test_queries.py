@@ -7,9 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import minimize
-from scipy.special import erfcinv
+from scipy.special import erfcinv, ndtri
 
 import bounds
+from tests.bounds import oracle
 
 POINTS = [(100, 3, 0.5), (1e4, 100, 0.05), (1e6, 1e4, 0.05), (1e9, 1, 1e-6), (1e15, 1e9, 1e-12)]
 OPTIONS = [{"method": m} | ({"records": 4} if m == "records" else {}) for m in bounds.QUERY_METHODS]
@@ -136,3 +137,34 @@ def test_composition_bounds_by_hand():
     delta = 2 * math.exp(-2)
     assert bounds.encrypermute_overfit(n=100, delta=delta) == pytest.approx(0.2)
     assert bounds.prefix_overfit(n=100, m=19, delta=delta) == pytest.approx(0.38 + 0.18)
+
+
+@pytest.mark.parametrize(("n", "eps", "sigma"), [(1000, 0.1, 0), (50, 0.8, 0.2)])
+def test_sharpened_rounds_against_the_normal_quantile(n, eps, sigma):
+    z = ndtri((1 + eps / (1 - eps / 8)) / 2)
+    got = bounds.estimated_sharpened_rounds(n=n, eps=eps, sigma=sigma)
+    assert got == pytest.approx((1.2 * n + 6 * n**2 * sigma**2) * z**2, rel=1e-12)
+
+
+def test_splitting_gives_one_point_to_each_query_when_there_are_too_few():
+    widths = bounds.splitting_width(n=[3, 10, 19], k=10, delta=0.05)
+    assert widths == pytest.approx(math.sqrt(math.log(400) / 2))
+
+
+def test_the_best_grid_for_records_can_be_the_coarsest():
+    # When every query can be a record, there are (m + 2)**k transcripts.
+    plan = bounds.query_plan(n=10, k=500, delta=0.5, method="records", records=500)
+    width = math.sqrt((500 * math.log(3) + math.log(2000)) / 20) + 0.5
+    assert (plan.width, plan.parameters) == (pytest.approx(width), {"m": 1})
+
+
+def test_the_information_width_matches_mpmath_where_it_uses_a_series():
+    n, k, delta = mp.mpf(1e15), 1, mp.mpf(1e-16)  # the best l is under 1e-3
+
+    def width(sigma, share):
+        leak = mp.sqrt((k / (n * sigma**2) - mp.log(1 - share)) / (2 * n * delta * share))
+        return leak + sigma * mp.sqrt(2 * mp.log(4 * k / delta))
+
+    best = oracle.minimum(lambda s: oracle.minimum(lambda share: width(s, share), -12, -1), -20, 0)
+    got = bounds.gaussian_information_width(n=1e15, k=1, delta=1e-16)
+    assert got == pytest.approx(float(best), rel=1e-13, abs=0)
