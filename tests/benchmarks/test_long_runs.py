@@ -1,10 +1,16 @@
 """How a whole command scales with its trials, and with a second core."""
 
-import os
+import re
 import subprocess
 import sys
 import time
 
+# Linux's own record of the peak. The one in getrusage would start from this process's.
+PROGRAM = """
+from verification._cli import main
+assert main() == 0
+print(open("/proc/self/status").read())
+"""
 SUITE = """
 claims = "stability.*"
 controls = false
@@ -23,16 +29,13 @@ def command(folder, trials, jobs, **settings):
     (suite := folder / "suite.toml").write_text(SUITE.format(**settings))
     words = ["verify", suite, "--only", "*@erm.*", "--trials", str(trials), "--jobs", str(jobs)]
     started = time.perf_counter()
-    process = subprocess.Popen(
-        [sys.executable, "-m", "verification", *words, "--out", folder],
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
+    done = subprocess.run(
+        [sys.executable, "-c", PROGRAM, *words, "--out", folder],
+        capture_output=True,
+        text=True,
+        check=True,
     )
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    return time.perf_counter() - started, usage.ru_maxrss / 2 ** (
-        20 if sys.platform == "darwin" else 10
-    )
+    return time.perf_counter() - started, int(re.search(r"VmHWM:\s*(\d+)", done.stdout)[1]) / 1024
 
 
 def compare(benchmark, folder, baseline, other, **settings):
