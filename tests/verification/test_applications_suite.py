@@ -38,7 +38,7 @@ def test_the_sandwich_has_its_known_ratios():
     found = sandwich.ratios(1e4, np.array([0.01, 1, 10, 100]), None)
     assert found == pytest.approx([1.008, 1.106, 1.365, 0], rel=3e-3)
     assert sandwich.ratios(1e4, np.array([0.01]), 0.05) == pytest.approx(
-        0.023273 / 0.00829918, rel=1e-5
+        (1e-4 + (1.0001 * 1.0001e-4 / 0.05) ** 0.5 / 2) / 0.00829918, rel=1e-5
     )
 
 
@@ -79,6 +79,12 @@ def test_plans_for_a_gap_are_the_least_that_work(capsys):
     n, lam = planned(capsys, "--gap 0.05 --loss squared")
     assert gap(n, lam) <= 0.05
     assert lam == pytest.approx(n**-0.5, rel=0.01)
+
+
+def test_a_plan_names_its_method_and_keeps_to_one_that_is_asked_for(capsys):
+    n, _ = planned(capsys, "--gap 0.05 --lam 0.1 --method bkz")
+    assert n == bounds.sample_size(gap=0.05, gamma=lambda n: 20 / n, delta=0.05, method="bkz")
+    assert "method influence (derived" in planned(capsys, "--excess 0.05 --n 100")
 
 
 def test_a_plan_for_an_excess_risk_is_the_least_that_works(capsys):

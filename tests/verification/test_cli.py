@@ -26,8 +26,8 @@ def test_bound_marks_the_best_and_the_vacuous(capsys):
     arguments = ["bound", "--n", "1e6", "--gamma", "1e-3", "--delta", "0.01"]
     assert main(arguments) == 0
     rows = [line.split() for line in capsys.readouterr().out.splitlines()]
-    assert ["chebyshev", "0.0406155"] in rows
-    assert ["influence", "0.00807107", "best"] in rows
+    assert ["chebyshev", "0.0406155", "derived"] in rows
+    assert ["influence", "0.00807107", "best,", "derived"] in rows
     assert ["bkz", "8.52636", "vacuous"] in rows
     assert ["log_free", "0.421328", "preprint"] in rows
     assert main([*arguments, "--json", "--loss-range", "2", "--two-sided"]) == 0

@@ -144,6 +144,16 @@ def test_records_depend_on_the_seed_and_not_on_jobs_or_only():
     assert len({check.estimate for check in whole + others}) == 8
 
 
+def test_instances_with_one_key_keep_their_chunks_apart():
+    class Twin(Toy):
+        key = "same"
+
+    twins = [Twin(name, lambda rng, trials: rng.random(trials)) for name in "ab"]
+    results = run_toys([claim(0.95)], [subject(twins[0], 300), subject(twins[1], 200)])
+    alone = only_check(claim(0.95), subject(twins[1], 200))
+    assert results.checks[1].estimate == alone.estimate
+
+
 def test_claims_share_trials_and_chunks_are_distinct():
     drawn = []
     spy = Toy("spy", lambda rng, trials: drawn.append(rng.random(trials)) or drawn[-1])

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from verification._audit.losses import Loss
+from verification._audit.losses import BoundedLoss
 from verification._audit.refits import GAP, OUT_OF_BAG, UNSEEN, Refits, summary
 
 
@@ -19,7 +19,7 @@ def test_a_gap_is_the_loss_elsewhere_less_the_training_loss(sign):
         wrong = counts == 0 if sign > 0 else counts > 0
         return SimpleNamespace(outputs=lambda reads: wrong.astype(int))
 
-    refits = Refits(SimpleNamespace(y=y, fit=fit), Loss.named("zero_one", None, y), n=50)
+    refits = Refits(SimpleNamespace(y=y, fit=fit), BoundedLoss.named("zero_one", None, y), n=50)
     gaps = refits.trial(refits.columns(1), np.random.default_rng(0))
     missed = np.mean(samples[0] == 0)
     assert gaps == pytest.approx({GAP: sign * missed, OUT_OF_BAG: sign, UNSEEN: sign})

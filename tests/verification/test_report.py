@@ -40,7 +40,7 @@ def test_the_conclusions_come_before_any_table_of_claims(quick):
     assert f"**What holds.** {stated} of the {stated} " in opening
     assert len(re.findall("^- ", opening, re.M)) == 5
     assert re.search(r"often vacuous.*`stability\.tail\.bkz` \d\d%", opening)
-    assert re.search(r"attained \|.*`stability\.mean`", opening)
+    assert re.search(r"under 1.01 \|.*`stability\.mean`", opening)
     assert re.search(r"over 10 \|.*`stability\.tail\.feldman_vondrak` \d\d", opening)
 
     def weakened(check):

@@ -40,13 +40,6 @@ def wait_for_chunks(process, out, count=5):
         time.sleep(0.005)
 
 
-def cut_off(out, *options, how=signal.SIGKILL, **more):
-    process = start(out, *options, **more)
-    wait_for_chunks(process, out)
-    os.killpg(process.pid, how)
-    return process.communicate()[1]
-
-
 def finish(out, *options, **more):
     process = start(out, *options, **more)
     errors = process.communicate()[1]
@@ -54,13 +47,20 @@ def finish(out, *options, **more):
     return Results.load(out)
 
 
-@pytest.mark.parametrize(("how", "jobs"), [(signal.SIGINT, 2), (signal.SIGKILL, 1)])
-def test_the_same_command_resumes_to_the_checks_of_an_unbroken_run(tmp_path, unbroken, how, jobs):
+def test_a_run_resumes_after_ctrl_c_and_a_kill_to_the_checks_of_an_unbroken_one(tmp_path, unbroken):
     earlier = write_report(unbroken.model_copy(update={"seed": 9}), tmp_path).read_bytes()
-    assert "Traceback" not in cut_off(tmp_path, f"jobs={jobs}", how=how)
+    process = start(tmp_path, "jobs=2")
+    wait_for_chunks(process, tmp_path, 1)
+    os.killpg(process.pid, signal.SIGINT)
+    assert "Traceback" not in process.communicate()[1]
+
+    process = start(tmp_path, "jobs=2")
+    wait_for_chunks(process, tmp_path, saved(tmp_path) + 1)
+    process.kill()
+    assert "Resuming" in process.communicate(timeout=120)[1]  # it ends when the workers have too
     assert (tmp_path / "report.md").read_bytes() == earlier
-    kept = saved(tmp_path)
-    resumed = finish(tmp_path, "jobs=1")
+
+    kept, resumed = saved(tmp_path), finish(tmp_path, "jobs=1")
     assert resumed.timing["resumed_chunks"] == kept
     assert (resumed.checks, resumed.samples) == (unbroken.checks, unbroken.samples)
     assert saved(tmp_path) == 0
@@ -89,7 +89,7 @@ def test_a_second_run_on_one_folder_is_refused_and_other_work_is_not_mixed_in(tm
             attempt()
     process.kill()
     process.communicate()
-    kept, other = saved(tmp_path), finish(tmp_path)  # only the value of a global differs
+    kept, other = saved(tmp_path), slow.run(tmp_path)
     assert "resumed_chunks" not in other.timing
     assert (other.checks, saved(tmp_path)) == (unbroken.checks, kept)
 
@@ -149,3 +149,28 @@ def test_the_identity_follows_closures_helpers_and_classes():
     assert identity((lambda a: lambda: a)(1)) != identity((lambda a: lambda: a)(2))
     unreadable = (x for x in ())
     assert identity(unreadable) != identity(unreadable)
+
+
+def test_a_change_that_no_digest_sees_is_caught_by_drawing_again(tmp_path, monkeypatch):
+    from verification._harness import driver
+
+    def run(scale):
+        (file := tmp_path / "scale").write_text(scale)
+        options = {"n": 9, "gamma": 1, "trials": 50, "search": 1, "out": tmp_path}
+        return check_stability(lambda S, z: float(file.read_text()) * z, table=[0, 1], **options)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(driver, "Results", None)
+        with pytest.raises(TypeError):
+            run("1")
+    assert run("0.1").samples[0].columns["gap"].high <= 0.1
+
+
+def test_workers_and_the_identity_see_a_module_as_it_is_in_memory(monkeypatch):
+    def reader():
+        return slow.SCALE
+
+    before = identity(reader)
+    monkeypatch.setattr(slow, "SCALE", 0.5)
+    assert identity(reader) != before
+    assert slow.run(trials=50, jobs=2).samples == slow.run(trials=50, jobs=1).samples

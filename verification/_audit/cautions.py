@@ -7,7 +7,7 @@ import numpy as np
 
 from estimators._types import Array
 from verification._audit.data import Data
-from verification._audit.losses import Loss
+from verification._audit.losses import BoundedLoss
 from verification._text import counted, number
 
 
@@ -20,7 +20,7 @@ def refuse_copied_test(data: Data) -> None:
         )
 
 
-def cautions(data: Data, loss: Loss, losses: Array, unseen: Array | None) -> Iterator[str]:
+def cautions(data: Data, loss: BoundedLoss, losses: Array, unseen: Array | None) -> Iterator[str]:
     """`losses` are the model's on every row, and `unseen` the gaps of splits like its own."""
     if (across := _repeats(data)[0]) > 0.01:
         yield (

@@ -7,13 +7,13 @@ from scipy.optimize import brentq
 from scipy.special import logsumexp
 
 from estimators._types import Array
-from verification._audit.losses import Loss
+from verification._audit.losses import BoundedLoss
 from verification._results.audit import HeldOut
 from verification._statistics.intervals import clopper_pearson
 from verification._text import number, rounded_up
 
 
-def held_out(losses: Array, loss: Loss, delta: float) -> HeldOut:
+def held_out(losses: Array, loss: BoundedLoss, delta: float) -> HeldOut:
     if loss.name == "zero_one":
         method, upper = (
             "Clopper–Pearson",
@@ -42,7 +42,7 @@ def upper_mean(values: Array, delta: float) -> float:
     return float(brentq(evidence, 0.0, top, xtol=1e-13)) + 1e-12 if evidence(top) > 0 else 1.0
 
 
-def sentence(loss: Loss, result: HeldOut, training_rows: int) -> str:
+def sentence(loss: BoundedLoss, result: HeldOut, training_rows: int) -> str:
     return (
         f"Fitted on {training_rows:,} rows and tested on {result.rows:,} held-out ones, the "
         f"model's {loss} is {number(result.loss)}; with {100 * result.confidence:.10g}% "

@@ -51,7 +51,7 @@ NAMES = tuple(_OF_CLASSES | _OF_VALUES)
 
 
 @dataclass(frozen=True)
-class Loss:
+class BoundedLoss:
     name: str
     title: str
     reads: Output

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from estimators._types import Array
-from verification._audit.losses import Loss
+from verification._audit.losses import BoundedLoss
 from verification._audit.models import Fit, Model
 from verification._harness.instances import Column, Envelope
 from verification._results import FigureRecord, HistogramPanel
@@ -32,7 +32,7 @@ class Probe:
 @dataclass(frozen=True)
 class Refits:
     model: Model
-    loss: Loss
+    loss: BoundedLoss
     n: int
 
     @property
@@ -98,7 +98,7 @@ def summary(gaps: Array) -> GapSummary:
     )
 
 
-def figure(gaps: Mapping[str, Array], n: int, loss: Loss, topic: str) -> FigureRecord:
+def figure(gaps: Mapping[str, Array], n: int, loss: BoundedLoss, topic: str) -> FigureRecord:
     edges = np.histogram_bin_edges(np.concatenate([*gaps.values()]), 40)
     panel = HistogramPanel(
         title=f"n = {n:,}, {len(gaps[GAP]):,} trials",

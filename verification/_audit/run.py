@@ -13,7 +13,7 @@ from estimators._types import LARGEST_SAMPLE
 from verification._audit.cautions import refuse_copied_test
 from verification._audit.data import Data
 from verification._audit.linear import PARAMETERS, LinearModel
-from verification._audit.losses import NAMES, Loss
+from verification._audit.losses import NAMES, BoundedLoss
 from verification._audit.models import Model
 from verification._audit.result import Audit
 from verification._audit.scikit import ScikitModel, imported
@@ -186,10 +186,10 @@ def _data(
     return data, Provenance(source, table.dropped_rows, table.ignored)
 
 
-def _loss(request: Request, model: Model, data: Data) -> Loss:
+def _loss(request: Request, model: Model, data: Data) -> BoundedLoss:
     training = model.y[data.training]
     usual = model.own_loss or ("squared" if training.dtype.kind == "f" else "zero_one")
-    loss = Loss.named(request.loss or usual, request.cap, training)
+    loss = BoundedLoss.named(request.loss or usual, request.cap, training)
     if loss.reads not in model.offers:
         raise ValueError(
             f"the loss {loss.name} needs "

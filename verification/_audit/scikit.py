@@ -111,8 +111,8 @@ class ScikitModel:
         return np.asarray((np.reshape(labels, (-1, 1)) == self.labels).argmax(axis=1))
 
     @functools.cached_property
-    def _objective(self) -> scikit_theory.Objective:
-        return scikit_theory.Objective.of(self.estimator, self.X.to_numpy(), self.y)
+    def _objective(self) -> scikit_theory.ScaledProblem:
+        return scikit_theory.ScaledProblem.of(self.estimator, self.X.to_numpy(), self.y)
 
     def obstacles(self) -> list[str]:
         return scikit_theory.obstacles(self.estimator, len(self.labels))

@@ -82,7 +82,7 @@ def _penalises_intercept(estimator: Any) -> bool:
 
 
 @dataclass(frozen=True, eq=False)
-class Objective:
+class ScaledProblem:
     """An estimator's problem, on rows of norm at most 1 and targets in [-1, 1]."""
 
     X: Array

@@ -13,7 +13,7 @@ from estimators._types import Array
 from verification._audit import holdout, refits
 from verification._audit.cautions import cautions
 from verification._audit.data import Data
-from verification._audit.losses import Loss
+from verification._audit.losses import BoundedLoss
 from verification._audit.models import Derivation, Fit, Model
 from verification._audit.refits import OUT_OF_BAG, UNSEEN, Probe, Refits
 from verification._execution.evidence import Evidence
@@ -41,7 +41,14 @@ class Provenance:
 
 class Study:
     def __init__(
-        self, data: Data, model: Model, loss: Loss, n: int, delta: float, trials: int, seed: int
+        self,
+        data: Data,
+        model: Model,
+        loss: BoundedLoss,
+        n: int,
+        delta: float,
+        trials: int,
+        seed: int,
     ) -> None:
         self.data, self.model, self.loss = data, model, loss
         self.n, self.delta, self.trials, self.seed = n, delta, trials, seed
@@ -155,7 +162,7 @@ class Study:
         main = holdout.held_out(losses[data.held_out], self.loss, self.delta)
         errors = None
         if y.dtype.kind != "f" and self.loss.name != "zero_one":
-            mistakes = Loss.named("zero_one", None, y)
+            mistakes = BoundedLoss.named("zero_one", None, y)
             wrong = mistakes.of(self.fit.outputs("label"), y)[data.held_out]
             errors = holdout.held_out(wrong, mistakes, self.delta)
         training, constant = float(self.losses_at_n @ shares), self.loss.of_best_constant(y, shares)

@@ -9,6 +9,7 @@ import bounds
 from bounds._arguments import LARGEST_COUNT
 from verification._cli.options import whole_number
 from verification._text import number
+from verification._topics.stability.claims import DERIVED_METHODS
 
 
 def bound(
@@ -32,7 +33,13 @@ def bound(
     def marked(values: dict[str, float], trivial: float) -> dict[str, dict[str, Any]]:
         best = min((m for m in values if m not in preprints), key=values.__getitem__)
         return {
-            m: {"value": v, "best": m == best, "vacuous": v >= trivial, "preprint": m in preprints}
+            m: {
+                "value": v,
+                "best": m == best,
+                "vacuous": v >= trivial,
+                "preprint": m in preprints,
+                "derived": m in DERIVED_METHODS,
+            }
             for m, v in values.items()
         }
 
@@ -49,7 +56,10 @@ def bound(
             )
             for m in (bounds.TAIL_LOWER_METHODS if n <= LARGEST_COUNT else ())
         },
-        "second_moment": {"memorizers": bounds.second_moment_lower(**point)},
+        "second_moment": {
+            m: bounds.second_moment_lower(**point, method=m)
+            for m in ("memorizers", "signed_memorizer")
+        },
         "mean": {"memorizer": bounds.mean_lower(**point)},
     }
     if as_json:
@@ -67,8 +77,11 @@ def bound(
         print(f"\n{title}")
         for method, row in upper[family].items():
             shown = row | {"best": row["best"] and len(upper[family]) > 1}
-            marks = ", ".join(mark for mark in ("best", "vacuous", "preprint") if shown[mark])
+            marks = ", ".join(
+                mark for mark in ("best", "vacuous", "preprint", "derived") if shown[mark]
+            )
             print(f"  {method:26} {number(row['value'], 6):12} {marks}".rstrip())
         for witness, value in lower.get(family, {}).items():
             side = ", on one side" if two_sided and family == "tail" else ""
             print(f"  {witness:26} {number(value, 6):12} lower bound: a witness reaches it{side}")
+    print("\nA derived bound is proved in gapcheck's manual, and is not peer-reviewed.")

@@ -5,7 +5,8 @@ import hashlib
 import numpy as np
 
 from estimators import TrialError
-from verification._harness.instances import Array, RunError, SampledInstance
+from estimators._types import Array
+from verification._harness.instances import RunError, SampledInstance
 
 
 def digest(instance: SampledInstance) -> str:

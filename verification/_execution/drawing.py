@@ -9,11 +9,12 @@ from typing import Any
 import cloudpickle
 from threadpoolctl import threadpool_limits
 
+from estimators._types import Array
 from verification._execution.chunks import draw_chunk
 from verification._execution.evidence import ChunkFile
 from verification._execution.identity import code_digest
 from verification._execution.workers import Workers
-from verification._harness.instances import Array, RunError
+from verification._harness.instances import RunError
 
 _TASK_SECONDS = 0.5  # chunks are sent out in runs of about this much work
 _TASK_VALUES = 2**19

@@ -1,5 +1,6 @@
 """The evidence of a run: for each sampled instance, one file of raw chunks in index order."""
 
+import hashlib
 import math
 import zlib
 from collections.abc import Iterable, Iterator
@@ -7,8 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from verification._execution.chunks import digest
-from verification._harness.instances import AnyInstance, Array, SampledInstance
+from estimators._types import Array
+from verification._execution.chunks import draw_chunk
+from verification._harness.instances import AnyInstance, RunError, SampledInstance
 from verification._statistics.streams import BLOCK, Stream
 
 
@@ -21,13 +23,21 @@ class ChunkFile:
         self.needed = math.ceil(trials / instance.chunk_size)
         shape = (len(instance.columns), instance.chunk_size)
         self._record = np.dtype([("values", "<f8", shape), ("checksum", "<u8")])
-        self._path = folder / f"{digest(instance)}.chunks"
+        self._path = folder / f"{hashlib.sha256(instance.name.encode()).hexdigest()}.chunks"
         self.saved = 0
         with self._path.open("a+b") as file:
             file.seek(0)
             while (record := file.read(self._record.itemsize)) == self._sealed(record[:-8]):
                 self.saved += 1
             file.truncate(self.saved * self._record.itemsize)
+
+    def drop_unless_reproduced(self, seed: int) -> None:
+        """Draw the first chunk again: a user's code can change in ways that no digest sees."""
+        if self.saved:
+            first = np.fromfile(self._path, self._record, 1)["values"][0]
+            if not np.allclose(first, draw_chunk(self.instance, seed, 0), rtol=1e-9, atol=1e-15):
+                self._path.write_bytes(b"")
+                self.saved = 0
 
     def append(self, chunks: Iterable[Array]) -> None:
         with self._path.open("ab") as file:
@@ -39,6 +49,8 @@ class ChunkFile:
         return values + zlib.crc32(values, self.saved + 1).to_bytes(8, "little")
 
     def stream(self, column: int) -> Stream:
+        if self._path.stat().st_size != self.needed * self._record.itemsize:
+            raise RunError(f"the saved chunks of {self.instance.name} changed during the run")
         per_block = max(1, BLOCK * 8 // self._record.itemsize)
 
         def blocks() -> Iterator[Array]:

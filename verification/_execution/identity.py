@@ -105,6 +105,11 @@ class _Reader(cloudpickle.Pickler):  # type: ignore[misc]
         if isinstance(thing, type):
             skipped = ("__dict__", "__weakref__", "__slotnames__", "_abc_impl", "__firstlineno__")
             return [thing.__bases__, {k: v for k, v in vars(thing).items() if k not in skipped}]
-        used = {k: thing.__globals__[k] for k in _names(thing.__code__) if k in thing.__globals__}
+        names = list(_names(thing.__code__))
+        used = [thing.__globals__[name] for name in names if name in thing.__globals__]
+        for held in used:  # the list grows, so that a.b.c is followed
+            if isinstance(held, ModuleType) and _is_users(held):
+                inner = (vars(held)[name] for name in names if name in vars(held))
+                used += [value for value in inner if all(value is not x for x in used)]
         defaults = (thing.__defaults__, thing.__kwdefaults__)
         return [thing.__code__, thing.__closure__, defaults, used, vars(thing)]

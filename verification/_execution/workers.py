@@ -1,7 +1,10 @@
 """Workers: processes on this machine, or those of a Dask scheduler."""
 
+import functools
 import logging
+import os
 import signal
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -15,7 +18,7 @@ from verification._extras import optional
 from verification._harness.instances import RunError, SampledInstance
 
 _PATIENCE = 5  # seconds, for a scheduler to answer
-_IDLE_SECONDS = 20  # after which a process leaves, so that none outlives a run that was killed
+_IDLE_SECONDS = 20  # after which a process with no task leaves, in case its run was killed
 _ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL")}
 
 
@@ -27,15 +30,23 @@ class Workers:
         return self._count
 
     def pack(self, instance: SampledInstance) -> bytes:
+        """Send the user's own modules as they are in memory: a fresh import could differ."""
+        known = cloudpickle.list_registry_pickle_by_value()
+        modules = [module for module in users_modules() if module.__name__ not in known]
+        for module in modules:
+            cloudpickle.register_pickle_by_value(module)
         try:
             return bytes(cloudpickle.dumps(instance))
         except Exception as error:
             raise ValueError(
                 f"{instance.name} cannot be sent to another process ({error}); run it with one job"
             ) from error
+        finally:
+            for module in modules:
+                cloudpickle.unregister_pickle_by_value(module)
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        return self._executor.submit(function, *arguments)
+        return self._executor.submit(_for_parent, os.getpid(), function, *arguments)
 
     def result(self, future: Any) -> Any:
         try:
@@ -44,7 +55,25 @@ class Workers:
             raise
         except Exception as error:
             cause = str(error).partition("\n")[0]
-            raise RunError(f"a worker failed: {type(error).__name__}: {cause}") from error
+            raise RunError(f"a worker or the scheduler was lost, or failed: {cause}") from error
+
+
+def _for_parent(parent: int, function: Callable[..., Any], *arguments: Any) -> Any:
+    _end_with(parent)
+    return function(*arguments)
+
+
+@functools.cache
+def _end_with(parent: int) -> None:
+    """A worker whose run was killed would otherwise wait for ever to hand in its result."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()
 
 
 class _Cluster(Workers):
@@ -63,18 +92,6 @@ class _Cluster(Workers):
                 )
             self._counted, self._count = time.monotonic(), threads
         return max(1, self._count)
-
-    def pack(self, instance: SampledInstance) -> bytes:
-        """Send the user's own modules along, as the workers may lack them or have older ones."""
-        known = cloudpickle.list_registry_pickle_by_value()
-        modules = [module for module in users_modules() if module.__name__ not in known]
-        for module in modules:
-            cloudpickle.register_pickle_by_value(module)
-        try:
-            return super().pack(instance)
-        finally:
-            for module in modules:
-                cloudpickle.unregister_pickle_by_value(module)
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Any:
         return self._executor.submit(function, *arguments, pure=False)

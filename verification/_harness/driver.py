@@ -73,6 +73,8 @@ def run(
         drawn = {instance.name: (instance, count) for instance, count in work if count}
         evidence = Evidence(kept.enter_context(store((seed, drawn))), work)
         files = evidence.files.values()
+        for file in files if profile.origin else ():  # a built-in profile has no code but ours
+            file.drop_unless_reproduced(seed)
         saved, total = sum(file.saved for file in files), sum(file.needed for file in files)
         workers = working.enter_context(hired(min(jobs, total - saved), scheduler))
         count = workers.count() if workers else 1

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from typing import Protocol, Self, TypeAlias, runtime_checkable
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.stats import binom
 
 from estimators import ExactLaw
+from estimators._types import Array
 from verification._results import Parameters
-
-Array: TypeAlias = NDArray[np.float64]
 
 
 class RunError(RuntimeError):

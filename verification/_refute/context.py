@@ -12,7 +12,7 @@ from verification._refute.candidates import Point
 from verification._refute.formula import LARGEST_C, Conjecture
 from verification._refute.region import Region
 from verification._refute.search import Approach
-from verification._refute.statistic import Statistic
+from verification._refute.statistic import LeftSide
 
 _GROWING = 1.05
 
@@ -76,7 +76,7 @@ def strongest(
     return (float(factors[best]), approaches[best].point) if factors[best] > 1.005 else None
 
 
-def _proved(statistic: Statistic, n: Array, gamma: Array, delta: Array) -> Array | float:
+def _proved(statistic: LeftSide, n: Array, gamma: Array, delta: Array) -> Array | float:
     if statistic.is_tail:
         return bounds.tail(n=n, gamma=gamma, delta=delta)
     if statistic.name == "mean":

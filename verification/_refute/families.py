@@ -11,7 +11,7 @@ from scipy.stats import binom
 
 from estimators._types import Array
 from verification._refute.candidates import Witness, exact, written
-from verification._refute.statistic import Law, Statistic
+from verification._refute.statistic import Law, LeftSide
 
 Knots: TypeAlias = list[tuple[int, Fraction]]
 Member: TypeAlias = tuple[str, Law, Callable[[], Witness]]
@@ -23,7 +23,7 @@ _MOST_STEPS = 10**5  # of the rare feature's count past its threshold
 
 
 def members(
-    n: int, gamma: float, statistic: Statistic, rarest: float, fine: bool
+    n: int, gamma: float, statistic: LeftSide, rarest: float, fine: bool
 ) -> Iterator[Member]:
     """Yield the simplest first. Laws are complete down to chances well below `rarest`."""
     step = exact(gamma)

@@ -12,7 +12,7 @@ import numpy as np
 
 from estimators._types import Array
 from verification._own.arguments import arguments_of
-from verification._refute.statistic import MARGIN, Statistic
+from verification._refute.statistic import MARGIN, LeftSide
 from verification._text import nearest
 
 LEAST_C, LARGEST_C = 1e-30, 1e30
@@ -41,7 +41,7 @@ _Node: TypeAlias = Callable[[Mapping[str, Any]], Any]
 
 @dataclass(frozen=True)
 class Conjecture:
-    statistic: Statistic
+    statistic: LeftSide
     right: str  # the formula, or the name of a Python function
     variables: frozenset[str]
     root: _Node
@@ -122,9 +122,9 @@ def of_function(function: Callable[..., float], statistic: str | None) -> Conjec
     )
 
 
-def statistic_of(name: str) -> Statistic:
+def statistic_of(name: str) -> LeftSide:
     if name in _POWERS:
-        return Statistic(name, _POWERS[name])
+        return LeftSide(name, _POWERS[name])
     if not (norm := re.fullmatch(r"moment ?\( ?(\d+(\.\d+)?) ?\)", name, re.ASCII)):
         valid = [*_POWERS, "moment(4)"]
         raise ValueError(
@@ -132,7 +132,7 @@ def statistic_of(name: str) -> Statistic:
         )
     if not 1 <= float(norm[1]) <= _HIGHEST_MOMENT:
         raise ValueError(f"moment(p) needs p from 1 to {_HIGHEST_MOMENT}, got {norm[1]}")
-    return Statistic(f"moment({norm[1]})", float(norm[1]))
+    return LeftSide(f"moment({norm[1]})", float(norm[1]))
 
 
 def _checked(conjecture: Conjecture) -> Conjecture:

@@ -16,12 +16,12 @@ from scipy.sparse import csr_array, hstack
 from estimators._types import Array, Rows
 from verification._refute.candidates import Candidate, Point, exact
 from verification._refute.spaces import Space
-from verification._refute.statistic import MARGIN, Law, Statistic
+from verification._refute.statistic import MARGIN, Law, LeftSide
 
 _ROUNDS = 5
 
 
-def best_table(space: Space, statistic: Statistic, point: Point) -> Candidate:
+def best_table(space: Space, statistic: LeftSide, point: Point) -> Candidate:
     program = _Program(space, statistic, point)
     best = max(program.climbs(), key=program.value, default=np.zeros(space.gaps.shape[1]))
     # The coarsest decimals that lose next to nothing.
@@ -44,7 +44,7 @@ def _on_grid(values: Array, unit: int, step: int, pairs: Rows) -> Rows:
 
 
 class _Program:
-    def __init__(self, space: Space, statistic: Statistic, point: Point) -> None:
+    def __init__(self, space: Space, statistic: LeftSide, point: Point) -> None:
         self.space, self.statistic, self.point = space, statistic, point
         count, self.cells = len(space.pairs), space.gaps.shape[1]
         places = (np.arange(count).repeat(2), space.pairs.ravel())

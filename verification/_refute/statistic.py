@@ -18,7 +18,7 @@ class Law:
 
 
 @dataclass(frozen=True)
-class Statistic:
+class LeftSide:
     name: str  # as the conjecture writes it
     power: float = 1  # of the gap
 

@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
-from matplotlib.ticker import FuncFormatter, NullLocator
+from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
 from verification._results import CurvePanel, FigureRecord, HistogramPanel, MapPanel, Panel, Series
 
@@ -20,7 +20,7 @@ from verification._results import CurvePanel, FigureRecord, HistogramPanel, MapP
 _COLOURS = ("#E69F00", "#56B4E9", "#D55E00", "#CC79A7", "#009E73", "#0072B2", "#999999", "#7A5C00")
 _DASHES = ((), (6, 2), (), (6, 2), (), (6, 2, 1, 2), (1, 1.5), (3, 1.5))
 _MARKERS = "os^Dv"
-_SHADE = "#EBEBEB"
+_SHADE, _YELLOW = "#EBEBEB", "#F0E442"
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -36,7 +36,7 @@ def png(record: FigureRecord) -> bytes:
         height = 3.7 * rows + 0.9
         figure = Figure(figsize=(10.5, height))
         # Fixed margins: an automatic layout draws every figure twice.
-        figure.subplots_adjust(0.075, 1.45 / height, 0.98, 1 - 0.5 / height, 0.28, 0.36)
+        figure.subplots_adjust(0.075, 1.45 / height, 0.98, 1 - 0.5 / height, 0.32, 0.36)
         handles: dict[str, Artist] = {}
         for index, panel in enumerate(record.panels):
             handles |= draw_panel(panel, figure.add_subplot(rows, columns, index + 1))
@@ -75,6 +75,8 @@ def _power_of_ten(value: float, _: int) -> str:
 def _draw_curves(panel: CurvePanel, ax: Axes) -> dict[str, Artist]:
     handles = {series.label: _draw_series(series, ax) for series in panel.series}
     ax.grid(alpha=0.25)
+    if ax.get_ylim()[1] < 100 * ax.get_ylim()[0]:
+        ax.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     if (level := panel.vacuous_from) is not None and ax.get_ylim()[1] > level:
         bottom, top = ax.get_ylim()[0], min(ax.get_ylim()[1], 30 * level)
         handles["vacuous"] = ax.axhspan(level, top, color=_SHADE, zorder=0)
@@ -105,7 +107,7 @@ def _draw_histogram(panel: HistogramPanel, ax: Axes) -> dict[str, Artist]:
 
 def _draw_map(panel: MapPanel, ax: Axes) -> dict[str, Artist]:
     cells = np.array([list(map(int, row)) for row in panel.cells])
-    colours = [_SHADE, *_COLOURS, *_COLOURS][:10]
+    colours = [_SHADE, *_COLOURS[:-1], _YELLOW, *_COLOURS][:10]  # brown would hide the guides
     x, y = np.geomspace(*panel.x_range, cells.shape[1]), np.geomspace(*panel.y_range, len(cells))
 
     def edges(centres: np.ndarray) -> np.ndarray:

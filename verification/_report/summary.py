@@ -44,6 +44,10 @@ class ClaimSummary:
         return min((c.slack for c in self.checks if c.slack is not None), default=None)
 
     @property
+    def is_derived(self) -> bool:
+        return "derived in docs/" in self.claim.source
+
+    @property
     def control(self) -> str:
         if not self.controls:
             return "not run" if self.claim.kind in ("theorem", "lower_bound") else "–"

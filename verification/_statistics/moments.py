@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from estimators import Enclosure, ExactLaw
-from verification._harness.instances import Array, Column, RunError
+from estimators._types import Array
+from verification._harness.instances import Column, RunError
 from verification._statistics.intervals import (
     bernstein_radius,
     clopper_pearson,

@@ -8,8 +8,9 @@ import numpy as np
 
 import bounds
 from estimators import GaussianNoise, attack_until_won
+from estimators._types import Array
 from verification._execution.evidence import Evidence
-from verification._harness.instances import Array, Column
+from verification._harness.instances import Column
 from verification._harness.simple import Repeated
 from verification._results import CurvePanel, FigureRecord
 from verification._topics.curves import curve

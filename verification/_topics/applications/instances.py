@@ -21,7 +21,8 @@ from estimators import (
 )
 from estimators._laws import constant_law
 from estimators._proofs import examples
-from verification._harness.instances import Array, Column
+from estimators._types import Array
+from verification._harness.instances import Column
 from verification._harness.simple import Enumerated, computed
 from verification._results import Parameters
 from verification._topics.stability.instances import LearnerOnTable

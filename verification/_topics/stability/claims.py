@@ -30,6 +30,8 @@ SAMPLED_WITNESS = "sampled witness"
 
 FV = "Feldman and Vondrák (2018)"
 _DERIVED = "derived in docs/derivations.md"
+# The upper bounds that no paper prints in this form.
+DERIVED_METHODS = ("refined", "influence", "mcdiarmid", "feldman_vondrak_optimized", "chebyshev")
 
 
 def applied(function: Callable[..., float], **fixed: Any) -> Callable[[Parameters], float]:
@@ -93,9 +95,9 @@ THEOREMS = (
     _second_moment("refined", "(2γ + √(4γ² + 1/(4n)))²", f"{FV}, Lemma 4.2; {_DERIVED}"),
     _second_moment(
         "influence",
-        "max (a + √((1 + 1/n)(a(γ − a) + 1/(4n))))²",
+        "max over 0 ≤ a ≤ γ of (a + √((1 + 1/n)(a(γ − a) + 1/(4n))))²",
         _DERIVED,
-        "The maximum is over 0 ≤ a ≤ γ. For γ² ≤ 1/(n+1) the bound is (γ + √(n+1)/(2n))².",
+        "For γ² ≤ 1/(n+1) the bound is (γ + √(n+1)/(2n))².",
     ),
     _tail("bousquet_elisseeff", "(4γ + 1/n)√(n ln(1/δ)/2) + 2γ", f"{FV}, equation (3)"),
     _tail("mcdiarmid", "(2γ + 1/n)√(n ln(1/δ)/2) + γ", f"{FV}, Lemma 3.3 and (1); {_DERIVED}"),
@@ -108,8 +110,8 @@ THEOREMS = (
     ),
     _tail(
         "chebyshev",
-        "√(V/δ), V the least of (2), (5) and refined",
-        f"{FV}, section 1.1",
+        "√(V/δ), V the least of the first three bounds on EΔ²",
+        f"{FV}, section 1.1, with the refined V that is {_DERIVED}",
         absolute=True,
     ),
     _tail("influence", "γ + ½√((1 + 1/n)(γ² + 1/n)/δ)", _DERIVED, absolute=True),
@@ -167,7 +169,7 @@ LOWER_BOUNDS = (
     Claim(
         id="stability.lower.tail.switching_memorizer",
         kind="lower_bound",
-        statement="q(Δ) can reach the memorizer's at δ/2",
+        statement="q(Δ) can reach the memorizer's at δ/2, if γ is large enough",
         source=_DERIVED,
         statistic=Quantile(GAP),
         relation=">=",

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import bounds
+from estimators._types import Array
 from verification._execution.evidence import Evidence
-from verification._harness.instances import Array
 from verification._results import CurvePanel, FigureRecord, MapPanel, Series
 from verification._statistics.streams import Stream
 from verification._text import number
@@ -18,9 +18,9 @@ from verification._topics.stability.instances import GAP, LearnerOnTable, Sample
 
 _TAIL_LABELS = {
     "bousquet_elisseeff": "Bousquet–Elisseeff (3)",
-    "mcdiarmid": "McDiarmid",
+    "mcdiarmid": "McDiarmid (derived)",
     "feldman_vondrak": "Feldman–Vondrák (6)",
-    "feldman_vondrak_optimized": "(6), optimized",
+    "feldman_vondrak_optimized": "(6), optimized (derived)",
     "chebyshev": "Chebyshev",
     "bkz": "BKZ",
     "influence": "influence (derived)",
@@ -110,8 +110,8 @@ def quantile_figure(
         "gap_against_n",
         "The gap and the tail bounds against n",
         "At δ = 0.05. Markers are estimates for learners whose γ/B is tuned to within a few "
-        "percent of the panel's. On a finite table every gap ends by falling as 1/√n, so at "
-        "large n only the witnesses press a bound.",
+        "percent of the panel's. On a finite table every gap ends by falling at least as fast as "
+        "1/√n, so at large n only the witnesses press a bound.",
         3,
         panels,
     )

@@ -1,10 +1,8 @@
 """Learners and witnesses laid out over n and over gamma / loss_range = n**-exponent."""
 
-import functools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from fractions import Fraction
 
 from scipy.optimize import brentq
 
@@ -95,11 +93,6 @@ def witness_gamma(n: int, exponent: float) -> float:
     return float(number(n**-exponent))
 
 
-@functools.cache
-def _second_moment(witness: Memorizer | AlignedMemorizer) -> Fraction:
-    return witness.law().second_moment().low
-
-
 def witness_subjects(
     n: int,
     gamma: float,
@@ -108,7 +101,9 @@ def witness_subjects(
     sampled_deltas: tuple[float, ...],
 ) -> Iterator[Subject]:
     plain, aligned = Memorizer(n=n, gamma=gamma), AlignedMemorizer(n=n, gamma=gamma)
-    larger = max(plain, aligned, key=_second_moment)
+    # Theory says which is the larger; that one's own law has to confirm the value.
+    reached = bounds.second_moment_lower(n=n, gamma=gamma)
+    larger = aligned if reached > gamma**2 + (1 - gamma) ** 2 / (4 * n) else plain
     for witness in (plain, aligned):
         roles: tuple[str, ...] = (claims.STABLE,)
         roles += (claims.MEMORIZER,) * (witness is plain)

@@ -26,9 +26,10 @@ from estimators import (
     sample_gaps,
 )
 from estimators._gaps import OrderedLearner
+from estimators._types import Array
 from estimators._witnesses import Witness
 from verification._guarantee import Learner, loss_range, stability
-from verification._harness.instances import Array, Column, Envelope
+from verification._harness.instances import Column, Envelope
 from verification._results import Parameters
 from verification._text import instance_name
 

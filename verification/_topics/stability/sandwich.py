@@ -3,8 +3,8 @@
 import numpy as np
 
 import bounds
+from estimators._types import Array
 from verification._execution.evidence import Evidence
-from verification._harness.instances import Array
 from verification._results import CurvePanel, FigureRecord, TableRecord
 from verification._text import number
 from verification._topics.curves import curve
@@ -72,7 +72,8 @@ def table(_: Evidence) -> TableRecord:
             rows.append([number(n), number(scaled), *cells])
     return TableRecord(
         title="The sandwich in numbers",
-        caption="The best proved upper bound over the best witness. The preprint is left out.",
+        caption="The best proved upper bound over the best witness. The preprint is left out. "
+        "The best bound is often one of gapcheck's own derivations, which are not peer-reviewed.",
         header=["n", "γ√n", "Second moment", *(f"Tail, δ = {number(delta)}" for delta in _DELTAS)],
         rows=rows,
         topic=TOPIC.name,
