@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 from hypothesis import settings
 
@@ -11,3 +13,9 @@ def pytest_collection_modifyitems(items):
     for item in items:
         shared = "quick" in getattr(item, "fixturenames", ())
         item.add_marker(pytest.mark.xdist_group("quick" if shared else str(item.path.stem)))
+
+
+def pytest_collection_finish():
+    """Spare the garbage collector the libraries' objects, which stay to the end."""
+    gc.freeze()
+    gc.set_threshold(50_000)

@@ -32,11 +32,11 @@ def test_tail_probability_is_one_when_silent_and_never_zero():
 
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize(
-    "gamma", [0.0, 2e-5, 3e-4, lambda n: 3 / n, lambda n: 0.01 / math.sqrt(n), lambda n: 1e-9 * n]
+    "gamma", [0.0, 2e-5, 3e-4, lambda n: 3 / n, lambda n: 0.01 / np.sqrt(n), lambda n: 1e-9 * n]
 )
 def test_sample_size_is_the_first_n_of_a_full_scan(method, gamma):
     n = np.arange(1, 70_000)
-    stability = [gamma(size) for size in n] if callable(gamma) else gamma
+    stability = gamma(n) if callable(gamma) else gamma
     options = {"delta": 1e-3, "method": method, "loss_range": 1.5, "two_sided": True}
     curve = bounds.tail(n=n, gamma=stability, **options)
     gaps = np.array([curve[0], curve[4000], curve[16_383], curve.min()]) * (1 + 1e-13)

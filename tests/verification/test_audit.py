@@ -202,10 +202,10 @@ def test_a_pipeline_with_an_encoder_gets_the_raw_columns():
     assert found.error_rate.loss < 0.45
 
 
-def test_a_file_a_frame_and_two_processes_agree():
+def test_a_file_and_a_frame_agree_on_a_learner_that_uses_chance():
     learner = RandomForestClassifier(3)
     first = audit(LOANS, target="repaid", learner=learner, **FAST)
-    second = audit(pd.read_csv(LOANS), "repaid", learner, trials=4, jobs=2)
+    second = audit(pd.read_csv(LOANS), "repaid", learner, **FAST)
     assert (first.held_out, first.unseen) == (second.held_out, second.unseen)
 
 

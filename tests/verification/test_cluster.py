@@ -10,10 +10,11 @@ import sys
 import threading
 import time
 
+import numpy as np
 import pytest
 
 from tests.verification import slow
-from verification import Results, RunError, check_stability, verify
+from verification import Results, RunError, audit, check_stability, verify
 from verification._cli import main
 
 ONLY = "stability.tail.*@erm.logistic.anes96,n=100,*"
@@ -47,6 +48,14 @@ def cluster(tmp_path_factory):
 def test_the_command_gives_the_checks_of_a_local_run(cluster, tmp_path):
     assert main(["verify", "--only", ONLY, "--scheduler", cluster[0], "--out", str(tmp_path)]) == 0
     assert Results.load(tmp_path).checks == verify(only=ONLY, jobs=1).checks
+
+
+def test_an_audit_of_a_learner_that_uses_chance_equals_a_local_one(cluster):
+    from sklearn.ensemble import ExtraTreesClassifier
+
+    given = (np.random.default_rng(0).random((40, 2)), [0, 1] * 20, ExtraTreesClassifier(2))
+    remote = audit(*given, trials=4, scheduler=cluster[0])
+    assert remote.unseen == audit(*given, trials=4, jobs=1).unseen
 
 
 def test_a_trial_that_fails_on_a_worker_is_named(cluster):

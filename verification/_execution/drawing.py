@@ -73,8 +73,8 @@ class Drawing:
         while self._running:
             time.sleep(0.01)
             self.tend()
-        for file in () if self.workers else self.files:
-            with threadpool_limits(1):
+        with threadpool_limits(1):
+            for file in self.files:  # which are full by now, if there were workers
                 while file.saved < file.needed:
                     self._save(file, [draw_chunk(file.instance, self.seed, file.saved)])
 

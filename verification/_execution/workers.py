@@ -18,7 +18,7 @@ from verification._extras import optional
 from verification._harness.instances import RunError, SampledInstance
 
 _PATIENCE = 5  # seconds, for a scheduler to answer
-_IDLE_SECONDS = 20  # after which a process with no task leaves, in case its run was killed
+_IDLE_SECONDS = 10  # after which a process with no task leaves, in case its run was killed
 _ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL")}
 
 
