@@ -7,9 +7,8 @@ BIN := $(VENV)/bin
 verify: $(VENV)/.installed
 	$(BIN)/gapcheck verify $(ARGS)
 
-# Three processes keep two cores busy, as some tests wait for programs of their own.
 test: $(VENV)/.installed-dev
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist loadgroup $(ARGS)
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup $(ARGS)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
