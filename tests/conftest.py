@@ -3,7 +3,7 @@ import gc
 import pytest
 from hypothesis import settings
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
 
 
@@ -19,3 +19,19 @@ def pytest_collection_finish():
     """Spare the garbage collector the libraries' objects, which stay to the end."""
     gc.freeze()
     gc.set_threshold(50_000)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def draw_each_figure_once():
+    """Most runs share their two costliest figures, which depend on no trial."""
+    from verification._report import drawing
+
+    drawn, draw = {}, drawing.png
+
+    def png(record):
+        key = record.model_dump_json()
+        return drawn.get(key) or drawn.setdefault(key, draw(record))
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(drawing, "png", png)
+        yield

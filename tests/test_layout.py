@@ -1,6 +1,7 @@
 """The rules on imports that docs/architecture.md states."""
 
 import ast
+import importlib
 import sys
 from pathlib import Path
 
@@ -48,3 +49,10 @@ def test_bounds_has_no_randomness_and_no_input_or_output():
     assert imported(nodes) & sys.stdlib_module_names <= pure
     names = {getattr(node, "id", None) or getattr(node, "attr", None) for node in nodes}
     assert not names & {"random", "rvs", "open", "print", "input", "load", "save"}
+
+
+@pytest.mark.parametrize("package", sorted(OWN))
+def test_every_public_name_can_be_had(package):
+    module = importlib.import_module(package)
+    assert all(hasattr(module, name) and name in dir(module) for name in module.__all__)
+    assert not hasattr(module, "nothing")

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial.distance import cdist
 from scipy.special import expit
 
 from estimators._arguments import positive, whole
@@ -53,6 +52,8 @@ class NearestNeighbour:
 
     def losses(self, population: Population, counts: Array) -> Array:
         """Return the 0-1 losses on the table, for each row of `counts`."""
+        from scipy.spatial.distance import cdist  # slow to import
+
         design = design_of(population, classifies=True)
         drawn = (np.flatnonzero(row) for row in counts)
         nearest = [rows[cdist(design.X, design.X[rows]).argmin(axis=1)] for rows in drawn]

@@ -10,4 +10,4 @@ def quick_folder(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def quick(quick_folder):
-    return verify(out=quick_folder)
+    return verify(out=quick_folder, jobs=1)

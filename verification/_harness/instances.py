@@ -7,7 +7,6 @@ from typing import Protocol, Self, TypeAlias, runtime_checkable
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.stats import binom
 
 from estimators import ExactLaw
 from estimators._types import Array
@@ -33,6 +32,8 @@ class Envelope:
     @classmethod
     def of_table(cls, weights: Array, n: int, loss_range: float) -> Self:
         """Return what holds for every learner on a table: loss_range times the total variation."""
+        from scipy.stats import binom  # slow to import
+
         # De Moivre's mean absolute deviation of each row's count.
         distance = np.sum(
             weights * (1 - weights) * binom.pmf(np.floor(n * weights), n - 1, weights)

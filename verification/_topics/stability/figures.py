@@ -1,5 +1,6 @@
 """The data of the stability figures. Gaps and bounds are in units of the loss's range, B."""
 
+import functools
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
@@ -192,6 +193,11 @@ def best_bound_panel(delta: float, paper_only: bool) -> MapPanel:
 
 
 def best_bound_figure(_: Evidence) -> FigureRecord | None:
+    return _best_bounds()
+
+
+@functools.cache
+def _best_bounds() -> FigureRecord | None:
     return _figure(
         "best_bound",
         "Which tail bound is best",
