@@ -130,7 +130,8 @@ class Study:
         trial = functools.partial(self.refits.trial, columns)
         gaps = Repeated(name, params, columns, trial, max(1, self.model.usual_trials(self.n) // 20))
         # A built-in learner's first fit also sets its solver up, so its time says little.
-        seconds = 0.0 if self.fit.estimator is None else 2.5 * self.fit_seconds
+        by_size = 2e-3 + 4e-8 * self.data.features.size
+        seconds = by_size if self.fit.estimator is None else 2.5 * self.fit_seconds
         premise = (f"{DECLARED.id}@{search.name}",)
         sampled = Subject(
             gaps, self.trials, (STABLE,), {"delta": (self.delta,)}, premise, unmet, seconds
