@@ -1,9 +1,13 @@
-"""Numbers and names as people read them."""
+"""Numbers, names and failures as people read them."""
 
 import difflib
 import re
+import traceback
 from collections.abc import Iterable, Mapping
 from decimal import ROUND_CEILING, Context
+from pathlib import PurePath
+
+from verification._sources import is_users
 
 STRONGER = "stronger than every theorem that gapcheck knows, preprints aside"
 
@@ -61,3 +65,17 @@ def nearest(name: str, valid: Iterable[str]) -> str:
         name, names, 1, 0.4
     )
     return f"; the nearest is {matches[0]}" if matches else ""
+
+
+def describe_failure(error: BaseException) -> str:
+    """Say on one line what was raised, and where: "KeyError('age') at model.py, line 12".
+
+    The place is the last line of the user's own code that ran. If none did, there is no place.
+    """
+    # With several arguments, as in an OSError, the message says more than they do.
+    what = repr(error) if len(error.args) <= 1 else f"{type(error).__name__}({str(error)!r})"
+    place = ""
+    for frame, line in traceback.walk_tb(error.__traceback__):
+        if is_users(str(frame.f_globals.get("__file__"))):  # a notebook has no file
+            place = f" at {PurePath(frame.f_code.co_filename).name}, line {line}"
+    return printable(what + place)
