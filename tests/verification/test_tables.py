@@ -225,6 +225,34 @@ def test_parquet(read, parquet, clean):
         read(parquet(query)[:-9], name="t.parquet")
 
 
+def test_parquet_from_pandas_is_read_as_its_frame_is(tmp_path):
+    frame = pd.DataFrame(
+        {
+            "zip": pd.Categorical(["01234", "99999", "01234"]),
+            "code": pd.Categorical([30, 10, 30]),
+            "month": pd.period_range("2024-01", periods=3, freq="M"),
+            "y": [0, 1, 1],
+        },
+        index=pd.Index([17, 4, 9], name="patient"),
+    )
+    frame.to_parquet(path := tmp_path / "t.parquet")
+    with refused("column 'month' holds dates"):
+        read_table(path, "y")
+    options = ReadOptions(ignore=("month",))
+    table = read_table(path, "y", options)
+    assert table.digest == table_of(frame, "y", options).digest
+    assert table.features["zip"].tolist() == ["01234", "99999", "01234"]
+    pd.testing.assert_frame_equal(table.given().features, frame[["zip", "code"]])
+    assert read_table(path, "y", ReadOptions(ignore=("month", "patient"))).digest == table.digest
+
+
+def test_a_text_file_is_given_to_a_learner_as_pandas_reads_it(read, tmp_path):
+    given = read("a,b,c,d,y\n1,2.0,u,TRUE,0\n3,4.0,v,FALSE,1\n").given()
+    expected = pd.read_csv(tmp_path / "t.csv")
+    pd.testing.assert_series_equal(given.target, expected.pop("y"))
+    pd.testing.assert_frame_equal(given.features, expected)
+
+
 def test_a_test_table_takes_the_columns_and_kinds_of_the_training_table(read):
     train = read("id,a,b,y\n1,1,u,0\n2,2,v,1\n", ignore=("id",))
     test = read("Y,B,a\n1,7,3\n", like=train, ignore=("id",))

@@ -4,7 +4,8 @@ A loader (`delimited`, `parquet`, `memory`) puts the cells in DuckDB, and `assem
 them through the same checks. pandas and DuckDB are imported on first use.
 """
 
+from verification._tables.given import Given
 from verification._tables.read import read_table, table_of
 from verification._tables.table import ReadOptions, Table
 
-__all__ = ["ReadOptions", "Table", "read_table", "table_of"]
+__all__ = ["Given", "ReadOptions", "Table", "read_table", "table_of"]

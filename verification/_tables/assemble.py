@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from collections import Counter
 from dataclasses import replace
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from verification._tables import given
 from verification._tables.cells import Cells, Form
 from verification._tables.columns import Column
 from verification._tables.names import cleaned, find, folded, shown
@@ -55,12 +57,18 @@ def assemble(cells: Cells, target: str, options: ReadOptions, like: Table | None
     features = pd.DataFrame(values, copy=False)
     outcome = features.pop(columns[-1].name)
     _check_no_sums(features, cells.where(kept[-1]))
+    if cells.frame is None:
+        dtypes = {column.name: column.usual_dtype(values[column.name]) for column in columns}
+        as_given = functools.partial(given.of_text, features, outcome, dtypes)
+    else:
+        as_given = functools.partial(given.of_frame, cells.frame, kept, list(chosen.values()))
     return Table(
         features,
         outcome,
         dropped_rows=tuple(np.delete(cells.rows, kept).tolist()),
         ignored=ignored,
         digest=digest([*(column for _, column in features.items()), outcome]),
+        given=as_given,
     )
 
 

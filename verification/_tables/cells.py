@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 if TYPE_CHECKING:
+    import pandas as pd
     from duckdb import DuckDBPyConnection
 
 
@@ -67,6 +68,7 @@ class Cells:
     declared_text: frozenset[int] = frozenset()
     unusable: frozenset[int] = frozenset()  # dates, lists and the like
     point_is_usual: bool = True  # whether 1.234 needs no evidence to be a fraction
+    frame: pd.DataFrame | None = None  # where the cells came from, unless that is a text file
 
     def forms(self, column: int) -> NDArray[np.uint8]:
         if column in self.numeric:

@@ -140,6 +140,15 @@ class Column:
                     f"or pass --categorical or --ignore {shown(self.name)}",
                 )
 
+    def usual_dtype(self, values: NDArray[np.float64] | pd.Categorical) -> str:
+        """Name the dtype in which pandas would hold these values, had it read the file."""
+        if not isinstance(values, np.ndarray):
+            return "category" if self.verbatim else "str"
+        if self.has(Form.BOOLEAN).all():
+            return "bool"
+        is_whole = (values == values.round()) & (np.abs(values) <= 2**53)
+        return "int64" if (self.has(Form.NUMBER) & is_whole).all() else "float64"
+
     def check_not_an_identifier(self, distinct: int, *, is_test: bool) -> None:
         rows = len(self.kept)
         rare = distinct > max(10, rows / 2) and not (self.verbatim or is_test)

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 from estimators._types import Array, Rows
 
@@ -36,6 +37,14 @@ def one_hot(features: "DataFrame", training: Rows) -> "DataFrame":
         else:
             parts.append(column)
     return pd.concat(parts, axis=1).astype(np.float64)
+
+
+def marks_categories(features: "DataFrame") -> NDArray[np.bool_]:
+    """Say which columns of `one_hot`, with every row as training, stand for a category."""
+    marks: list[bool] = []
+    for _, column in features.items():
+        marks += [False] if column.dtype.kind == "f" else [True] * column.nunique()
+    return np.array(marks)
 
 
 def standardized(features: "DataFrame", training: Rows) -> Array:

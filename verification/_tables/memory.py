@@ -43,7 +43,8 @@ def frame_of(X: Any, y: Any) -> tuple[pd.DataFrame, str]:
         raise ValueError("X and y have different indexes; align them, or pass y.to_numpy()")
     values = pd.Series(y).reset_index(drop=True)
     name = "y" if values.name is None else str(values.name)
-    return pd.concat([frame.reset_index(drop=True), values.rename(name)], axis=1), name
+    both = pd.concat([frame.reset_index(drop=True), values.rename(name)], axis=1)
+    return both.set_axis(frame.index), name
 
 
 def _check_rows(rows: list[Any] | tuple[Any, ...]) -> None:
@@ -91,4 +92,5 @@ def load(database: DuckDBPyConnection, frame: pd.DataFrame, decimal: str | None)
         numeric=frozenset(numeric),
         declared_text=frozenset(declared_text),
         unusable=frozenset(unusable),
+        frame=frame,
     )

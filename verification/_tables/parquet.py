@@ -1,54 +1,50 @@
-"""Load Parquet files."""
+"""Load Parquet files, as the data frames that pandas reads from them."""
 
 from __future__ import annotations
 
-import shutil
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-
+from verification._tables import memory
 from verification._tables.cells import Cells
-from verification._tables.table import check_size
+from verification._tables.names import cleaned, folded
+from verification._tables.table import ReadOptions, check_size
 
 if TYPE_CHECKING:
+    import pandas as pd
     from duckdb import DuckDBPyConnection
 
 
-def load(database: DuckDBPyConnection, folder: Path, path: Path) -> Cells:
-    copy = str(shutil.copyfile(path, folder / "copy.parquet"))  # DuckDB expands a path as a glob
-    source = "read_parquet(?, hive_partitioning = false)"
-    names = _names(database, copy)
-    ((count,),) = database.execute(f"SELECT count(*) FROM {source}", [copy]).fetchall()
-    check_size(rows=count, columns=len(names))
-    numeric, unusable, selected = set(), set(), []
-    for i, (_, kind, *_) in enumerate(
-        database.execute(f"DESCRIBE FROM {source}", [copy]).fetchall()
-    ):
-        cell = f"#{i + 1}"
-        if kind.endswith(("INT", "INTEGER", "FLOAT", "DOUBLE")):
-            numeric.add(i)
-        elif kind.startswith("DECIMAL") and kind.endswith(")"):
-            numeric.add(i)
-            cell += "::VARCHAR::DOUBLE"  # rounds as the same digits do in a text file
-        else:
-            cell += "::VARCHAR"
-            if kind not in ("VARCHAR", "BOOLEAN"):
-                unusable.add(i)
-        selected.append(f"{cell} AS c{i}")
-    database.execute(f"CREATE TABLE cells AS SELECT {', '.join(selected)} FROM {source}", [copy])
-    rows = np.arange(1, count + 1)
-    return Cells(database, names, rows, "row {}", frozenset(numeric), unusable=frozenset(unusable))
+def load(database: DuckDBPyConnection, path: Path, target: str, options: ReadOptions) -> Cells:
+    frame = _frame(path)
+    # An index is no feature. A level of it counts as a column only if the user names it as one.
+    named = {folded(name) for name in (target, *options.ignore, *options.categorical)}
+    levels = [
+        name
+        for name in frame.index.names
+        if name is not None and folded(name) in named and name not in frame.columns
+    ]
+    if levels:
+        frame = frame.reset_index(levels)
+    cells = memory.load(database, frame, options.decimal)
+    return replace(cells, rows=cells.rows + 1, place="row {}")
 
 
-def _names(database: DuckDBPyConnection, file: str) -> list[str]:
-    """Take the top-level names from the schema, because DuckDB renames those that clash."""
-    schema = database.execute("SELECT name, num_children FROM parquet_schema(?)", [file])
-    names, nested = [], 0
-    for name, children in schema.fetchall()[1:]:
-        if nested:
-            nested -= 1
-        else:
-            names.append(name)
-        nested += children or 0
-    return names
+def _frame(path: Path) -> pd.DataFrame:
+    import pandas as pd
+    from pyarrow import ArrowException
+    from pyarrow.parquet import ParquetFile
+
+    try:
+        with path.open("rb") as stream:
+            file = ParquetFile(stream)
+            check_size(rows=file.metadata.num_rows, columns=len(file.schema_arrow.names))
+            frame = pd.read_parquet(stream, engine="pyarrow")
+    except ArrowException as error:
+        cause = cleaned(str(error).partition("\n")[0])
+        raise ValueError(f"the table cannot be read: {cause[:200]}") from error
+    # pyarrow restores a Categorical of text, but reads one of numbers as plain numbers.
+    described = (file.schema_arrow.pandas_metadata or {}).get("columns", [])
+    labels = {str(column["name"]) for column in described if column["pandas_type"] == "categorical"}
+    return frame.astype({name: "category" for name in frame.columns if str(name) in labels})

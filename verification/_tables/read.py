@@ -6,11 +6,13 @@ import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from verification._tables import delimited, memory, parquet
 from verification._tables.assemble import assemble
+from verification._tables.given import Given
 from verification._tables.names import cleaned
 from verification._tables.table import ReadOptions, Table, check_size
 
@@ -47,7 +49,7 @@ def read_table(
                 raise ValueError(f"this is {description}")
         with _workspace() as (database, folder):
             if start == b"PAR1" and file.suffix.lower() not in (".csv", ".tsv"):
-                cells = parquet.load(database, folder, file)
+                cells = parquet.load(database, file, target, options)
             else:
                 cells = delimited.load(database, folder, file, target, options)
             return assemble(cells, target, options, like)
@@ -62,9 +64,20 @@ def table_of(X: Any, y: Any, options: ReadOptions = _DEFAULTS, like: Table | Non
 
     `y` is the name of a column of `X`, or the target's values.
     """
+    import pandas as pd
+
     frame, target = memory.frame_of(X, y)
     with _workspace() as (database, _):
-        return assemble(memory.load(database, frame, options.decimal), target, options, like)
+        table = assemble(memory.load(database, frame, options.decimal), target, options, like)
+
+    def given() -> Given:
+        return replace(
+            table.given(),
+            features_are_array=not isinstance(X, pd.DataFrame),
+            target_is_array=not isinstance(y, str | pd.Series),
+        )
+
+    return replace(table, given=given)
 
 
 @contextmanager

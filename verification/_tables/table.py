@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from verification._tables.given import Given
 from verification._tables.names import folded
 
 if TYPE_CHECKING:
@@ -53,6 +54,7 @@ class Table:
     dropped_rows: tuple[int, ...]
     ignored: tuple[str, ...]
     digest: str
+    given: Callable[[], Given]  # makes the same rows and columns, with the user's names and dtypes
 
 
 def check_size(**sizes: int) -> None:
