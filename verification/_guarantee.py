@@ -1,7 +1,7 @@
 """A learner's stability and its loss's range, put into the tail bounds."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
@@ -82,8 +82,11 @@ def loss_range(learner: Learner, population: Population) -> float:
 
 def stability(learner: Learner, population: Population, n: float) -> float:
     """Return the proved gamma of a built-in learner."""
-    if not isinstance(learner, Learner):
-        raise ValueError(f"learner must be a built-in one with a proved gamma, got {learner!r}")
+    if type(learner) not in get_args(Learner):
+        why = "; a subclass inherits no proof" if isinstance(learner, Learner) else ""
+        raise ValueError(
+            f"learner must be a built-in one with a proved gamma, got {learner!r}{why}"
+        )
     if isinstance(learner, PrivatePredictor):
         return bounds.private_prediction_stability(eps=learner.eps)
     known = learner.constants(population)
