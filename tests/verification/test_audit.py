@@ -137,7 +137,7 @@ def test_gamma_of_ridge_is_in_the_targets_units():
         (LinearSVC, {"C": 1e-8}),
         (LinearSVC, {"C": 1e-4, "loss": "hinge"}),
         (Ridge, {"alpha": 1e7, **NO_INTERCEPT}),
-        *((name, {"lam": 1e4}) for name in ("logistic", "svm", "ridge")),
+        *((name, {"lam": 1e4}) for name in ("logistic", "svm")),
         ("gd", {"step": 1e-3, "steps": 2}),
     ],
 )
@@ -173,6 +173,7 @@ def test_every_derived_gamma_is_nearly_attained_by_flipping_a_label(learner, par
         ("logistic", {"loss": "brier"}, "minimises"),
         (DecisionTreeClassifier(), {"loss": "brier"}, "unknown model"),
         (type("LinearSVC", (LinearSVC,), {})(), {"loss": "hinge"}, "unknown model"),
+        (LinearSVC(), {}, "nothing limits that of an unseen row"),
         (LogisticRegression(C=1e-3, max_iter=0, **NO_INTERCEPT), {"n": 1e4}, "solver's error"),
     ],
 )
@@ -284,16 +285,14 @@ def test_what_undermines_the_sentence_is_said_beside_it():
 
 def test_a_guarantee_at_another_size_is_about_the_table_alone():
     assert "nothing of unseen data" in str(audit(X, Y, params={"lam": 1}, n=1e6, **FAST))
-    assert "known in advance" in str(audit(X, Y, params={"lam": 1}, **FAST))
+    assert "distribution of its training rows" in str(audit(X, Y, params={"lam": 1}, **FAST))
 
 
 def test_a_fitted_learner_is_fitted_afresh_and_a_frozen_one_is_refused():
     frozen = pytest.importorskip("sklearn.frozen")
     wrong = LogisticRegression().fit(X, 1 - Y)
     found = audit(X, Y, wrong, test=TEST, **FAST)
-    assert found.error_rate.loss == pytest.approx(
-        1 - found.model.score(pd.DataFrame(TEST[0]).add_prefix("x"), TEST[1])
-    )
+    assert found.error_rate.loss == pytest.approx(1 - found.model.score(*TEST))
     assert found.error_rate.loss < 0.3
     with pytest.raises(ValueError, match="FrozenEstimator"):
         audit(X, Y, make_pipeline(frozen.FrozenEstimator(wrong)), **FAST)

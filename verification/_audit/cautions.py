@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from estimators._types import Array
 from verification._audit.data import Data
@@ -20,7 +21,9 @@ def refuse_copied_test(data: Data) -> None:
         )
 
 
-def cautions(data: Data, loss: BoundedLoss, losses: Array, unseen: Array | None) -> Iterator[str]:
+def cautions(
+    data: Data, loss: BoundedLoss, losses: Array, fitted: NDArray[np.bool_], unseen: Array | None
+) -> Iterator[str]:
     """`losses` are the model's on every row, and `unseen` the gaps of splits like its own."""
     if (across := _repeats(data)[0]) > 0.01:
         yield (
@@ -29,7 +32,7 @@ def cautions(data: Data, loss: BoundedLoss, losses: Array, unseen: Array | None)
         )
     if loss.is_cut and (capped := int(np.sum(losses[data.held_out] >= loss.cap))):
         yield f"The cap cut the loss of {counted(capped, 'held-out row')}; uncapped, it is higher."
-    own = losses[data.held_out].mean() - losses[data.training].mean()
+    own = losses[data.held_out].mean() - losses[fitted].mean()
     if unseen is not None and len(unseen) >= 10 and own > unseen.mean() + 5 * unseen.std() + 1e-9:
         yield (
             f"The model's own gap, {number(own, 2)}, is far above that of random splits. If the "

@@ -1,6 +1,7 @@
 """All the rows of an audit, and which of them train the model."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
@@ -9,12 +10,13 @@ from numpy.typing import NDArray
 
 from estimators._arguments import between
 from estimators._types import Array, Rows
-from verification._tables import Table
+from verification._tables import Given, Table
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 _MOST_CLASSES = 100
+_LARGEST_TARGET = 1e50  # the variance of a squared error must stay finite
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +27,7 @@ class Data:
     training: Rows
     held_out: Rows
     digest: str
+    given: Callable[[], Given]  # the same rows, with the user's names and dtypes
 
     @classmethod
     def split(cls, table: Table, holdout: float, rng: np.random.Generator) -> Self:
@@ -37,17 +40,26 @@ class Data:
         order = rng.permutation(rows)
         parts = np.sort(order[held:]), np.sort(order[:held])
         digest = hashlib.sha256(table.digest.encode() + parts[1].tobytes()).hexdigest()
-        return cls(table.features, _values(table), table.target.name, *parts, digest)
+        return cls(table.features, _values(table), table.target.name, *parts, digest, table.given)
 
     @classmethod
     def joined(cls, table: Table, test: Table) -> Self:
         import pandas as pd
 
         features = pd.concat([table.features, test.features], ignore_index=True)
+        features = features.astype(
+            dict.fromkeys(table.features.select_dtypes("category"), "category")
+        )
         target = np.concatenate([_values(table), _values(test)])
         training, held_out = np.split(np.arange(len(target)), [len(table.target)])
         return cls(
-            features, target, table.target.name, training, held_out, table.digest + test.digest
+            features,
+            target,
+            table.target.name,
+            training,
+            held_out,
+            table.digest + test.digest,
+            lambda: table.given().followed_by(test.given()),
         )
 
     @property
@@ -62,19 +74,16 @@ class Data:
         """Return the labels in order, and each row's place among them."""
         labels, codes = np.unique(self.target, return_inverse=True)
         if not 2 <= len(labels) <= _MOST_CLASSES:
+            advice = "; for a quantity, use a regressor such as ridge" if len(labels) > 2 else ""
             raise ValueError(
                 f"a classifier needs from 2 to {_MOST_CLASSES} labels, and {self.target_name!r} "
-                f"has {len(labels):,}"
-                + "; for a quantity, use a regressor such as ridge"
-                * (len(labels) > 2)
+                f"has {len(labels):,}{advice}"
             )
         if not np.isin(codes[self.held_out], codes[self.training]).any():
             raise ValueError(
                 f"no held-out label, such as {self.target[self.held_out[0]].item()!r}, occurs in "
                 "the training rows; code them alike"
             )
-        if not self.is_text:  # scikit-learn takes fractions for a quantity
-            labels = labels.astype(int if (labels == labels.round()).all() else str)
         return labels, codes
 
     def quantities(self) -> Array:
@@ -85,6 +94,11 @@ class Data:
             )
         if not np.ptp(self.target[self.training]):
             raise ValueError(f"{self.target_name!r} has one value in all of the training rows")
+        if (largest := np.abs(self.target).max()) > _LARGEST_TARGET:
+            raise ValueError(
+                f"{self.target_name!r} reaches {largest:g}, and the limit is {_LARGEST_TARGET:g}; "
+                "rescale it"
+            )
         return self.target
 
 

@@ -43,10 +43,11 @@ def upper_mean(values: Array, delta: float) -> float:
 
 
 def sentence(loss: BoundedLoss, result: HeldOut, training_rows: int) -> str:
+    title = f"capped {loss.title}" if loss.is_cut else loss.title
     return (
         f"Fitted on {training_rows:,} rows and tested on {result.rows:,} held-out ones, the "
         f"model's {loss} is {number(result.loss)}; with {100 * result.confidence:.10g}% "
-        f"confidence its true {'capped ' * loss.is_cut}{loss.title} is at most "
+        f"confidence its true {title} is at most "
         f"{rounded_up(result.upper)}, assuming that the rows are independent draws from the "
         "distribution on which it will be used."
     )

@@ -1,5 +1,7 @@
 """gapcheck's own learners in an audit."""
 
+import hashlib
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,13 +11,13 @@ from scipy.special import expit
 
 from estimators import GradientDescent, Population, RegularizedERM
 from estimators._arguments import positive, whole
-from estimators._types import LARGEST_SAMPLE, Array
+from estimators._types import LARGEST_SAMPLE, Array, Rows
 from verification._audit.data import Data
-from verification._audit.losses import Output
-from verification._audit.models import Derivation, Fit
+from verification._audit.losses import BoundedLoss, Output, span
+from verification._audit.models import Derivation, Fit, Sample
+from verification._audit.preparation import Columns, rows_to_set_aside
 from verification._guarantee import stability
-from verification._tables.encoding import standardized
-from verification._text import nearest, number
+from verification._text import counted, nearest, number
 
 PARAMETERS = {
     "logistic": ("lam", "C", "radius"),
@@ -27,13 +29,6 @@ _LOSSES = {"logistic": "logistic", "ridge": "squared", "svm": "hinge"}
 
 
 class LinearModel:
-    preparation = (
-        "Numeric columns are standardized, each category gets a column of 0s and 1s, and a column "
-        "of 1s gives a penalised intercept. Rows are divided by the largest norm of a training "
-        "row, and a longer row is shortened to norm 1. These constants come from the training "
-        "rows, and are held fixed in every refit."
-    )
-
     def __init__(self, name: str, params: Mapping[str, Any], data: Data) -> None:
         for unknown in params.keys() - set(valid := PARAMETERS[name]):
             raise ValueError(
@@ -56,21 +51,29 @@ class LinearModel:
                     f"{name} takes two labels, and {data.target_name!r} has {len(labels)}; for "
                     "more, use a learner such as sklearn.linear_model:LogisticRegression"
                 )
-            self.centre, self.spread = 0.5, 0.5
         else:
             if "radius" in params:
                 raise ValueError("radius is for classifiers only")
             self.y = data.quantities()
-            self.centre = float(self.y[data.training].mean())
-            self.spread = float(np.abs(self.y - self.centre).max())  # no prediction depends on it
 
-        X = np.column_stack([standardized(data.features, data.training), np.ones(data.rows)])
-        norms = np.sqrt(np.vecdot(X, X))
-        X /= np.maximum(norms, norms[data.training].max())[:, None]
-        # Equal rows stay apart, as the audit has to tell them apart.
-        targets, weights = (self.y - self.centre) / self.spread, np.full(data.rows, 1 / data.rows)
-        self.population = Population(X, targets, weights, f"{data.digest} {self.classifies}")
-        self.description = f"{name}: {self.learner(len(data.training))!r}"
+        self.columns = Columns.of(data.features)
+        self.set_aside = rows_to_set_aside(len(data.training))
+        self.description = f"{name}: {self.learner(len(data.training) - self.set_aside)!r}"
+
+    @property
+    def preparation(self) -> str:
+        text = (
+            f"The preparation is fixed on {counted(self.set_aside, 'training row')} that the fit "
+            "never sees. Numeric columns are standardized, each category gets a column of 0s and "
+            "1s, and a column of 1s gives a penalised intercept. Rows are divided by the largest "
+            "norm among those set aside, and a longer row is shortened to norm 1."
+        )
+        if not self.classifies:
+            text += (
+                " The targets are centred at their mean on the rows set aside. For the fit, a "
+                "target is cut off if it is farther from that mean than their whole range."
+            )
+        return text + " Every trial sets aside rows of its own, and repeats all of this."
 
     @property
     def offers(self) -> tuple[Output, ...]:
@@ -92,28 +95,43 @@ class LinearModel:
     def usual_trials(self, n: int) -> int:
         learner = self.learner(n)
         passes = learner.steps if isinstance(learner, GradientDescent) else 20
-        work = self.population.X.size * (1000 if self.loss == "hinge" else passes)
-        return int(np.clip(4e9 / work, 10, 400))
+        work = self.columns.size * (1000 if self.loss == "hinge" else passes)
+        return int(np.clip(2e9 / work, 10, 400))
 
-    def fit(self, counts: Array, rng: np.random.Generator, last: int | None = None) -> Fit:
-        counts = counts + (np.arange(len(counts)) == last)
-        scores = self.population.X @ self.learner(round(counts.sum())).fit(self.population, counts)
+    def _centre_and_spread(self, aside: Rows) -> tuple[float, float]:
+        """Return what is subtracted from a target, and what it is then divided by."""
+        if self.classifies:
+            return 0.5, 0.5
+        return float(self.y[aside].mean()), span(self.y[aside])
+
+    def fit(self, sample: Sample, rng: np.random.Generator) -> Fit:
+        counts, X = sample.all_counts, self.columns.prepared(sample.aside)
+        centre, spread = self._centre_and_spread(sample.aside)
+        rows = np.flatnonzero(counts)
+        targets = (self.y[rows] - centre).clip(-spread, spread) / spread
+        used = X[rows].any(axis=0)  # the other columns get the weight 0
+        weights = np.zeros(X.shape[1])
+        weights[used] = self.learner(round(counts.sum())).fit(
+            _population(X[np.ix_(rows, used)], targets, counts[rows])
+        )
+        scores = X @ weights
 
         def outputs(kind: Output) -> NDArray[Any]:
             if kind == "probabilities":
                 return np.column_stack([expit(-scores), expit(scores)])
             if kind == "value":
-                return self.centre + self.spread * scores
+                return centre + spread * scores
             return scores if kind == "score" else (scores > 0).astype(int)
 
         return Fit(outputs)
 
-    def obstacles(self) -> list[str]:
+    def obstacles(self, on_unseen_rows: bool) -> list[str]:
         return []
 
-    def derive(self, n: int) -> Derivation:
-        learner = self.learner(n)
-        known, unit = learner.constants(self.population), 1.0
+    def derive(self, n: int, aside: Rows, loss: BoundedLoss) -> Derivation:
+        # The constants are the same for every population whose rows have norm at most 1.
+        learner, unit_rows = self.learner(n), _population(np.ones((1, 1)), np.ones(1), np.ones(1))
+        known, gamma = learner.constants(unit_rows), stability(learner, unit_rows, n)
         if isinstance(learner, RegularizedERM):
             text = f"γ = 2L²/(λn) plus the solver's certified error, with λ = {number(learner.lam)}"
         else:
@@ -121,11 +139,31 @@ class LinearModel:
         text += (
             f" and L = {number(known.lipschitz)} for weights of norm up to {number(known.radius)}."
         )
-        if self.loss == "squared":
-            unit = 2.0 if self.classifies else 2 * self.spread**2
-            text += (
-                " That is for half the squared error of a target in [−1, 1], so it is multiplied "
-                f"by {number(unit)}."
-            )
-        gamma = stability(learner, self.population, n)
-        return Derivation(unit * gamma, unit * known.loss_range, text)
+        if self.loss != "squared":
+            return Derivation(gamma, known.loss_range, text)
+        text += " That is for half the squared error of a target in [−1, 1]"
+        if self.classifies:
+            return Derivation(2 * gamma, 2 * known.loss_range, f"{text}, so it is doubled.")
+        # An unseen target may lie anywhere, so only the cap limits the slope of its loss.
+        slope = 2 * math.sqrt(loss.cap) * self._centre_and_spread(aside)[1]
+        text += (
+            f". The weights move by at most γ/L, and the capped loss by {number(slope)} times as "
+            "much, whatever the target is."
+        )
+        return Derivation(slope * gamma / known.lipschitz, loss.cap, text)
+
+
+def _population(X: Array, y: Array, counts: Array) -> Population:
+    """Return a sample as a population that a learner will neither rescale nor relabel.
+
+    A learner divides by its population's largest row norm, and takes its labels from it, which
+    would be two more fitted steps. Two rows of norm 1 and weight 0, one for each label, fix both.
+    """
+    anchors = np.zeros((2, X.shape[1]))
+    anchors[:, -1] = 1
+    X, y = np.vstack([X, anchors]), np.append(y, [-1.0, 1.0])
+    weights = np.append(counts / counts.sum(), [0.0, 0.0])
+    digest = hashlib.sha256(repr(X.shape).encode())
+    for array in (X, y, weights):
+        digest.update(array.tobytes())
+    return Population(X, y, weights, digest.hexdigest())

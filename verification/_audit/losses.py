@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
@@ -50,6 +50,11 @@ _AT_MOST_1 = ("zero_one", "brier")
 NAMES = tuple(_OF_CLASSES | _OF_VALUES)
 
 
+def span(targets: Array) -> float:
+    """Return the range of the targets, or a positive stand-in if they are all equal."""
+    return float(np.ptp(targets) or abs(targets[0]) or 1.0)
+
+
 @dataclass(frozen=True)
 class BoundedLoss:
     name: str
@@ -57,38 +62,47 @@ class BoundedLoss:
     reads: Output
     formula: _Formula
     cap: float
+    cap_is_fitted: bool = False  # it comes from the targets of some rows
 
     @classmethod
-    def named(cls, name: str, cap: float | None, training: NDArray[Any]) -> Self:
-        """`training` holds the training rows' classes as integers, or their values as floats."""
+    def named(cls, name: str, cap: float | None, targets: NDArray[Any]) -> Self:
+        """`targets` holds classes as integers, or the values that fix a default cap as floats."""
         name = "zero_one" if name in ("0-1", "01", "zero-one") else name
         if name not in NAMES:
             raise ValueError(f"there is no loss {name!r}{nearest(str(name), NAMES)}")
-        regression = training.dtype.kind == "f"
+        regression = targets.dtype.kind == "f"
         if name not in (valid := _OF_VALUES if regression else _OF_CLASSES):
             kind = "regressor" if regression else "classifier"
             raise ValueError(f"the loss of a {kind} is one of {', '.join(valid)}; got {name}")
         if regression:
             power = _OF_VALUES[name]
-            title, reads, usual = f"{name} error", "value", float(np.ptp(training)) ** power
+            title, reads, usual = f"{name} error", "value", span(targets) ** power
             formula: _Formula = lambda value, y: np.abs(value - y) ** power  # noqa: E731
         else:
             title, reads, formula, usual = _OF_CLASSES[name]
         if cap is not None and name in _AT_MOST_1:
             raise ValueError(f"the loss {name} is at most 1 already, and takes no cap")
-        return cls(name, title, reads, formula, positive("cap", usual if cap is None else cap))  # type: ignore[arg-type]
+        chosen = positive("cap", usual if cap is None else cap)
+        return cls(name, title, reads, formula, chosen, regression and cap is None)  # type: ignore[arg-type]
+
+    def refitted(self, targets: NDArray[Any]) -> Self:
+        """Return the loss that the same procedure would have chosen from these targets."""
+        if not self.cap_is_fitted:
+            return self
+        return replace(self, cap=span(targets) ** _OF_VALUES[self.name])
 
     @property
     def is_cut(self) -> bool:
         return self.name not in _AT_MOST_1
 
     def __str__(self) -> str:
-        return self.title + f" (capped at {number(self.cap, 4)} a row)" * self.is_cut
+        if not self.is_cut:
+            return self.title
+        return f"{self.title} (capped at {number(self.cap, 4)} a row)"
 
     def of(self, outputs: NDArray[Any], y: NDArray[Any]) -> Array:
-        if not np.isfinite(outputs).all():
-            raise ValueError("the learner predicted a value that is not finite")
-        return np.asarray(self.formula(outputs, y), dtype=np.float64).clip(0, self.cap)
+        with np.errstate(over="ignore"):  # an error too large to square is still capped
+            return np.asarray(self.formula(outputs, y), dtype=np.float64).clip(0, self.cap)
 
     def of_best_constant(self, y: NDArray[Any], shares: Array) -> float:
         """Return the least mean loss of a constant prediction, on rows with these shares."""

@@ -7,8 +7,33 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from estimators._types import Array
-from verification._audit.losses import Output
+from estimators._types import Array, Rows
+from verification._audit.losses import BoundedLoss, Output
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """The rows of the table that one run of the whole procedure gets."""
+
+    counts: Array  # how many copies of each row are fitted
+    aside: Rows  # they fix a built-in learner's preparation; other learners set none aside
+    last: int | None = None  # one more row, which is fitted after the others
+
+    @property
+    def all_counts(self) -> Array:
+        return np.asarray(self.counts + (np.arange(len(self.counts)) == self.last))
+
+    @property
+    def seen(self) -> NDArray[np.bool_]:
+        """Whether each row of the table had any part in the procedure."""
+        seen = self.all_counts > 0
+        seen[self.aside] = True
+        return seen
+
+    @property
+    def fixes_cap(self) -> Rows:
+        """The rows whose targets give a regressor's loss its default cap."""
+        return self.aside if len(self.aside) else np.flatnonzero(self.all_counts)
 
 
 @dataclass(frozen=True)
@@ -37,7 +62,11 @@ class Model(Protocol):
 
     @property
     def preparation(self) -> str:
-        """What was done to the columns."""
+        """What is done to the columns."""
+
+    @property
+    def set_aside(self) -> int:
+        """How many rows fix the preparation, and are not fitted."""
 
     @property
     def y(self) -> NDArray[Any]:
@@ -53,11 +82,11 @@ class Model(Protocol):
     def usual_trials(self, n: int) -> int:
         """Return as many as should take seconds, or at most minutes."""
 
-    def fit(self, counts: Array, rng: np.random.Generator, last: int | None = None) -> Fit:
-        """Fit on so many copies of each row, followed by the row `last`."""
+    def fit(self, sample: Sample, rng: np.random.Generator) -> Fit:
+        """Run the whole procedure, with every fitted step, on this sample."""
 
-    def obstacles(self) -> list[str]:
-        """Name everything that stands in the way of a proved stability."""
+    def obstacles(self, on_unseen_rows: bool) -> list[str]:
+        """Name what stands in the way of a proved stability, on any rows or just the table's."""
 
-    def derive(self, n: int) -> Derivation:
+    def derive(self, n: int, aside: Rows, loss: BoundedLoss) -> Derivation:
         """Return the stability on samples of n rows, if there are no obstacles."""

@@ -12,12 +12,13 @@ from estimators._arguments import whole
 from estimators._types import LARGEST_SAMPLE
 from verification._audit.cautions import refuse_copied_test
 from verification._audit.data import Data
+from verification._audit.estimator import imported
 from verification._audit.linear import PARAMETERS, LinearModel
 from verification._audit.losses import NAMES, BoundedLoss
-from verification._audit.models import Model
+from verification._audit.models import Model, Sample
 from verification._audit.result import Audit
-from verification._audit.scikit import ScikitModel, imported
-from verification._audit.study import Provenance, Study
+from verification._audit.scikit import ScikitModel
+from verification._audit.study import Provenance, Study, own_sample
 from verification._execution.folder import PathName, check_writable
 from verification._harness.driver import Progress
 from verification._own.arguments import call, probability
@@ -130,12 +131,14 @@ def run_audit(
     learner = _resolved(request.learner)
     data, provenance = _data(X, y, test, options, request.holdout, seed)
     kind = LinearModel if isinstance(learner, str) else ScikitModel
-    model: Model = kind(learner, request.params, data)
-    n = len(data.training) if request.n is None else whole("n", request.n, 2, LARGEST_SAMPLE)
+    with threadpool_limits(1):
+        model: Model = kind(learner, request.params, data)
+    sample = own_sample(data, model, seed)
+    n = int(sample.counts.sum()) if request.n is None else whole("n", request.n, 2, LARGEST_SAMPLE)
     usual = model.usual_trials(n)
     trials = usual if request.trials is None else whole("trials", request.trials, 2, _MOST_TRIALS)
     with threadpool_limits(1):
-        study = Study(data, model, _loss(request, model, data), n, delta, trials, seed)
+        study = Study(data, model, sample, _loss(request, model, sample), n, delta, trials, seed)
     results = run_and_report(
         replace(study.profile(provenance), origin=origin),
         seed=seed,
@@ -182,14 +185,14 @@ def _data(
         second, name = load(*(test if isinstance(test, tuple) else (test, y)), like=table)  # type: ignore[misc]
         refuse_copied_test(data := Data.joined(table, second))
         source += f" and, to test, {name}"
-        source += f" less {len(second.dropped_rows):,} with empty cells" * bool(second.dropped_rows)
+        if second.dropped_rows:
+            source += f" less {len(second.dropped_rows):,} with empty cells"
     return data, Provenance(source, table.dropped_rows, table.ignored)
 
 
-def _loss(request: Request, model: Model, data: Data) -> BoundedLoss:
-    training = model.y[data.training]
-    usual = model.own_loss or ("squared" if training.dtype.kind == "f" else "zero_one")
-    loss = BoundedLoss.named(request.loss or usual, request.cap, training)
+def _loss(request: Request, model: Model, sample: Sample) -> BoundedLoss:
+    usual = model.own_loss or ("squared" if model.y.dtype.kind == "f" else "zero_one")
+    loss = BoundedLoss.named(request.loss or usual, request.cap, model.y[sample.fixes_cap])
     if loss.reads not in model.offers:
         raise ValueError(
             f"the loss {loss.name} needs "

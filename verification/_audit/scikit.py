@@ -1,65 +1,103 @@
 """A scikit-learn estimator or pipeline in an audit."""
 
 import functools
-import importlib
-import sys
 import warnings
 from collections.abc import Mapping
-from pathlib import Path
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from estimators._types import Array
-from verification._audit import scikit_theory
+from estimators._types import Rows
+from verification._audit import predictions, scikit_theory
 from verification._audit.data import Data
-from verification._audit.losses import Output
-from verification._audit.models import Derivation, Fit
+from verification._audit.estimator import (
+    blamed,
+    class_names,
+    configured,
+    surroundings,
+    unfitted_copy,
+)
+from verification._audit.inputs import AsGiven, Encoded, Inputs
+from verification._audit.losses import BoundedLoss, Output
+from verification._audit.models import Derivation, Fit, Sample
 from verification._extras import optional
-from verification._tables.encoding import MOST_CELLS, one_hot
+from verification._harness.instances import RunError
+from verification._tables import Given
+from verification._tables.encoding import MOST_CELLS
 
 _ENCODERS = {"ColumnTransformer", "OneHotEncoder", "OrdinalEncoder", "TargetEncoder"}
+_METHODS: dict[Output, str] = {
+    "label": "predict",
+    "value": "predict",
+    "probabilities": "predict_proba",
+    "score": "decision_function",
+}
 
 
-def imported(address: str) -> Any:
-    """Return the object named `module:object`. The working folder is searched too."""
-    optional("sklearn", "sklearn")
-    module, _, name = address.partition(":")
-    if str(Path.cwd()) not in sys.path:
-        sys.path.append(str(Path.cwd()))
-    try:
-        return functools.reduce(getattr, name.split("."), importlib.import_module(module))
-    except Exception as error:
-        raise ValueError(f"cannot load the learner {address}: {error}") from error
+@dataclass(frozen=True, eq=False)
+class _Fitted:
+    estimator: Any
+    rows: Rows
+    columns: NDArray[np.bool_]
+    seed: int
+    warning: str
 
 
 class ScikitModel:
+    set_aside = 0
+
     def __init__(self, learner: Any, params: Mapping[str, Any], data: Data) -> None:
-        self.estimator = _configured(learner, params)
+        self.estimator = configured(learner, params)
         self.description = " ".join(repr(self.estimator).split())
+        self.config = optional("sklearn", "sklearn").get_config()
         base = optional("sklearn.base", "sklearn")
         self.classifies = base.is_classifier(self.estimator)
         if not (self.classifies or base.is_regressor(self.estimator)):
             raise ValueError(f"{self.description} is neither a classifier nor a regressor")
 
+        given = data.given()
         self.y: NDArray[Any]
         if self.classifies:
-            self.labels, self.y = data.classes()
-            self.targets = self.labels[self.y]
+            target = _labels(data, given)
+            self.labels, self.y = np.unique(np.asarray(target), return_inverse=True)
         else:
             self.labels, self.y = np.empty(0), data.quantities()
-            self.targets = self.y
-        parts = self.estimator.get_params().values()
-        if any(type(part).__name__ in _ENCODERS for part in parts):
-            self.X = data.features
-            self.preparation = "The pipeline encodes columns itself, so it gets them as they are."
-        else:
-            self.X = one_hot(data.features, data.training)
-            self.preparation = (
-                "Each category of the training rows gets a column of 0s and 1s. Nothing is scaled."
-            )
+            target = given.target.infer_objects()
+            if target.dtype.kind not in "iuf":
+                target = type(target)(self.y, index=target.index, name=target.name)
+        self.given = replace(given, target=target)
+        self.inputs = self._suitable_inputs(data)
+        self.preparation = self.inputs.description
         self.own_loss = scikit_theory.own_loss(self.estimator, len(self.labels))
+
+    def _suitable_inputs(self, data: Data) -> Inputs:
+        """Return the columns as they were given, unless the estimator cannot be fitted to them."""
+        plain = AsGiven(self.given)
+        if class_names(self.estimator) & _ENCODERS:
+            if not self.given.features_are_array or self._can_fit(plain, data.training):
+                return plain
+            # It may select an array's columns by the names that the report gives them.
+            named = AsGiven(replace(self.given, features_are_array=False))
+            return named if self._can_fit(named, data.training) else plain
+        if self._can_fit(plain.with_labels_as_words(data.features), data.training):
+            return plain
+        encoded = Encoded.of(data.features, self.given)
+        try:
+            self._fit_rows(encoded, data.training, np.random.default_rng(0))
+        except (ValueError, RunError):
+            if self._can_fit(plain, data.training):
+                return plain
+            raise
+        return encoded
+
+    def _can_fit(self, inputs: Inputs, rows: Rows) -> bool:
+        try:
+            self._fit_rows(inputs, rows, np.random.default_rng(0))
+        except (ValueError, RunError):
+            return False
+        return True
 
     @property
     def offers(self) -> tuple[Output, ...]:
@@ -73,69 +111,102 @@ class ScikitModel:
         return tuple(kind for kind in has if has[kind])
 
     def usual_trials(self, n: int) -> int:
-        if n * self.X.shape[1] > MOST_CELLS:
+        if n * self.inputs.width > MOST_CELLS:
             raise ValueError(f"n times the number of columns must be at most {MOST_CELLS:,}")
         if self.own_loss:
-            return int(np.clip(2e7 / (max(n, len(self.y)) * self.X.shape[1]), 10, 400))
+            return int(np.clip(2e7 / (max(n, len(self.y)) * self.inputs.width), 10, 400))
         return int(np.clip(2e5 / max(n, len(self.y)), 10, 50))
 
-    def fit(self, counts: Array, rng: np.random.Generator, last: int | None = None) -> Fit:
-        from sklearn.base import clone
-
-        rows = rng.permutation(np.arange(len(counts)).repeat(counts.astype(int)))
-        rows = rows if last is None else np.append(rows, last)
-        fitted = clone(self.estimator)
-        for name, value in fitted.get_params().items():
-            if name.rpartition("__")[2] == "random_state" and value is None:
-                fitted.set_params(**{name: int(rng.integers(2**31))})
-        if self.classifies and not np.ptp(self.y[rows]):
-            raise ValueError(f"a sample of {len(rows):,} rows holds one class only; it needs more")
-        with warnings.catch_warnings(record=True, action="always") as heard:
-            fitted.fit(self.X.iloc[rows], self.targets[rows])
+    def fit(self, sample: Sample, rng: np.random.Generator) -> Fit:
+        rows = np.arange(len(sample.counts)).repeat(sample.counts.astype(int))
+        # Distinct rows keep the table's order, as in cross-validation. Draws come in any order.
+        if sample.counts.max() > 1:
+            rows = rng.permutation(rows)
+        if sample.last is not None:
+            rows = np.append(rows, sample.last)
+        fitted = self._fit_rows(self.inputs, rows, rng)
         return Fit(
-            functools.partial(self._outputs, fitted),
-            lambda: self._objective.solver_error(fitted, rows),
-            str(heard[0].message).strip().splitlines()[0].rstrip(":.") if heard else "",
-            fitted,
+            functools.cache(functools.partial(self._outputs, fitted)),
+            lambda: self._objective.solver_error(fitted.estimator, rows, fitted.columns),
+            fitted.warning,
+            fitted.estimator,
         )
 
-    def _outputs(self, fitted: Any, kind: Output) -> NDArray[Any]:
-        if kind == "probabilities":  # a class that the sample lacks gets 0
-            chances = np.zeros((len(self.y), len(self.labels)))
-            chances[:, self._places(fitted.classes_)] = fitted.predict_proba(self.X)
-            return chances
-        raw = (fitted.decision_function if kind == "score" else fitted.predict)(self.X)
-        return self._places(raw) if kind == "label" else np.asarray(raw, float).reshape(len(self.y))
+    def _fit_rows(self, inputs: Inputs, rows: Rows, rng: np.random.Generator) -> _Fitted:
+        if self.classifies and not np.ptp(self.y[rows]):
+            raise ValueError(f"a sample of {len(rows):,} rows holds one class only; it needs more")
+        columns, seed = inputs.columns_for(rows), int(rng.integers(2**32))
+        X, y = inputs.X(rows, columns), self.given.y(rows)
+        with (
+            surroundings(self.config, seed),
+            warnings.catch_warnings(record=True, action="always") as heard,
+            blamed("the learner cannot be fitted"),
+        ):
+            estimator = unfitted_copy(self.estimator, rng)
+            estimator.fit(X, y)
+        warning = str(heard[0].message).strip().partition("\n")[0].rstrip(":.") if heard else ""
+        return _Fitted(estimator, rows, columns, seed, warning)
 
-    def _places(self, labels: NDArray[Any]) -> NDArray[Any]:
-        return np.asarray((np.reshape(labels, (-1, 1)) == self.labels).argmax(axis=1))
+    def _outputs(self, fitted: _Fitted, kind: Output) -> NDArray[Any]:
+        """Predict the fitted rows and the others apart, as cross-validation does.
+
+        A step that uses the statistics of its whole batch would otherwise mix the two.
+        """
+        inside = np.isin(np.arange(len(self.y)), fitted.rows)
+        parts = [rows for rows in (np.flatnonzero(inside), np.flatnonzero(~inside)) if len(rows)]
+        outputs = np.concatenate([self._predicted(fitted, kind, rows) for rows in parts])
+        return outputs[np.argsort(np.concatenate(parts))]
+
+    def _predicted(self, fitted: _Fitted, kind: Output, rows: Rows) -> NDArray[Any]:
+        method, X = _METHODS[kind], self.inputs.X(rows, fitted.columns)
+        with surroundings(self.config, fitted.seed), blamed(f"the learner's {method} failed"):
+            raw = getattr(fitted.estimator, method)(X)
+        if kind == "label":
+            return predictions.places(method, raw, self.labels, len(rows))
+        if kind == "value":
+            return predictions.numbers(method, raw, (len(rows),))
+        classes = self._classes(fitted)
+        if kind == "score":  # it is positive for the estimator's last class, and ours for our last
+            scores = predictions.numbers(method, raw, (len(rows),))
+            return scores if classes[-1] == 1 else -scores
+        chances = np.zeros((len(rows), len(self.labels)))  # a class that the sample lacks gets 0
+        chances[:, classes] = predictions.probabilities(raw, len(rows), len(classes))
+        return chances
+
+    def _classes(self, fitted: _Fitted) -> Rows:
+        """Return the place among our labels of each of the estimator's classes, in its order."""
+        declared = getattr(fitted.estimator, "classes_", None)
+        if declared is None:
+            return np.unique(self.y[fitted.rows])
+        classes = predictions.places("classes_", declared, self.labels, np.size(declared))
+        if len(set(classes)) < len(classes):
+            raise ValueError(f"the learner's classes_ repeats a label: {list(declared)!r}")
+        return classes
 
     @functools.cached_property
     def _objective(self) -> scikit_theory.ScaledProblem:
-        return scikit_theory.ScaledProblem.of(self.estimator, self.X.to_numpy(), self.y)
+        return scikit_theory.ScaledProblem.of(self.estimator, self.inputs.numbers(), self.y)
 
-    def obstacles(self) -> list[str]:
-        return scikit_theory.obstacles(self.estimator, len(self.labels))
+    def obstacles(self, on_unseen_rows: bool) -> list[str]:
+        found = scikit_theory.obstacles(self.estimator, len(self.labels))
+        if on_unseen_rows and not found:
+            return [
+                "γ grows with a row's norm, and nothing limits that of an unseen row (the built-in "
+                "learners do; another n gives a guarantee about this table alone)"
+            ]
+        return found
 
-    def derive(self, n: int) -> Derivation:
+    def derive(self, n: int, aside: Rows, loss: BoundedLoss) -> Derivation:
         return self._objective.derive(n)
 
 
-def _configured(learner: Any, params: Mapping[str, Any]) -> Any:
-    """Return an unfitted copy with these parameters. A class or a factory is called first."""
-    base = optional("sklearn.base", "sklearn")
-    try:
-        if isinstance(learner, type):
-            learner, params = learner(**params), {}
-        elif callable(learner) and not hasattr(learner, "fit"):
-            learner = learner()
-        estimator = base.clone(learner)
-        if "FrozenEstimator" in {
-            type(x).__name__ for x in (estimator, *estimator.get_params().values())
-        }:
-            raise ValueError(
-                "a FrozenEstimator cannot be refitted, and may have seen the test rows"
-            )
-        return estimator.set_params(**params)
-    except (TypeError, ValueError) as error:
-        raise ValueError(f"cannot set up the learner: {error}") from error
+def _labels(data: Data, given: Given) -> Any:
+    """Return the user's labels, with each class spelt as in its first row."""
+    _, codes = data.classes()
+    first_rows = np.unique(codes, return_index=True)[1]
+    target = given.target.iloc[first_rows[codes]].set_axis(given.target.index).infer_objects()
+    labels = np.asarray(target.iloc[first_rows])
+    is_fraction = labels.dtype.kind == "f" and (labels != labels.round()).any()
+    is_mixed = len({type(label) for label in labels}) > 1
+    # scikit-learn takes fractions for a quantity, and cannot sort a mixture of types.
+    return target.astype(str) if is_fraction or is_mixed else target

@@ -20,12 +20,25 @@ from verification._audit.models import Derivation
 from verification._text import number
 
 _KNOWN = ("LogisticRegression", "Ridge", "LinearSVC")
+# Options that the proof allows for, or that steer only the solver, whose error is certified.
+_UNDERSTOOD = {
+    *("C", "alpha", "class_weight", "fit_intercept", "intercept_scaling", "l1_ratio", "loss"),
+    *("multi_class", "penalty", "positive"),
+    *("copy_X", "dual", "max_iter", "n_jobs", "random_state", "solver", "tol", "verbose"),
+    "warm_start",
+}
 _LOSSES: dict[str, Loss] = LOSSES | {"log": LOSSES["logistic"], "squared_hinge": SquaredHinge()}
 
 
 def _kind(estimator: Any) -> str:
     """Name one of scikit-learn's own classes. A subclass may do anything, and has no name here."""
-    return type(estimator).__name__ * type(estimator).__module__.startswith("sklearn.")
+    from sklearn.linear_model import LogisticRegression, Ridge
+    from sklearn.pipeline import Pipeline
+    from sklearn.svm import SVC, LinearSVC
+
+    if type(estimator) in (LinearSVC, LogisticRegression, Pipeline, Ridge, SVC):
+        return type(estimator).__name__
+    return ""
 
 
 def _final(estimator: Any) -> Any:
@@ -50,14 +63,18 @@ def _obstacles(estimator: Any, classes: int) -> Iterator[str]:
             if step not in (None, "passthrough"):
                 yield f"the pipeline has the step {type(step).__name__}, which is fitted with it"
         yield from _obstacles(estimator.steps[-1][1], classes)
-    elif kind.endswith("CV"):
+    elif name.endswith("CV") and type(estimator).__module__.startswith("sklearn."):
         yield f"{name} is a fitted step: it searches on the sample"
     elif kind == "SVC" and estimator.kernel == "linear":
         yield "SVC always has an unpenalised intercept (LinearSVC has none)"
     elif kind not in _KNOWN:
         yield f"{name} is an unknown model: gapcheck derives γ for {', '.join(_KNOWN)} only"
     else:
-        yield from _in_settings(estimator.get_params(), _penalises_intercept(estimator), classes)
+        given, usual = estimator.get_params(), type(estimator)().get_params()
+        for option in sorted(given.keys() - _UNDERSTOOD):
+            if repr(given[option]) != repr(usual[option]):
+                yield f"the proof does not cover the option {option}"
+        yield from _in_settings(given, _penalises_intercept(estimator), classes)
 
 
 def _in_settings(given: dict[str, Any], penalised: bool, classes: int) -> Iterator[str]:
@@ -121,7 +138,8 @@ class ScaledProblem:
             f"{number(lam * self.norm**2)}, and the table's largest row norm is s = "
             f"{number(self.norm)}. So γ = 2L²s²/(λn), with L = {number(lipschitz)}"
         )
-        text += f", times {number(self._unit)} for the target's units" * (self.loss == "squared")
+        if self.loss == "squared":
+            text += f", times {number(self._unit)} for the target's units"
         gamma = bounds.erm_stability(n=n, lam=lam, lipschitz=lipschitz)
         return Derivation(
             self._unit * gamma,
@@ -129,10 +147,13 @@ class ScaledProblem:
             text + ". It is the exact minimiser's.",
         )
 
-    def solver_error(self, fitted: Any, rows: Rows) -> float:
+    def solver_error(self, fitted: Any, rows: Rows, columns: NDArray[np.bool_]) -> float:
+        """Bound how far any loss of a fit to these rows and columns is from the minimiser's."""
         final, n = _final(fitted), len(rows)
+        coefficients = np.zeros(len(columns))
+        coefficients[columns] = np.ravel(final.coef_)
         intercept = np.ravel(final.intercept_) / self.constant if self.constant else 0.0
-        weights = np.append(final.coef_, intercept) * self.norm / self.size
+        weights = np.append(coefficients, intercept) * self.norm / self.size
         X, y, loss, lam = self.X[rows], self.y[rows], _LOSSES[self.loss], self.lam_n / n
         if loss.smoothness is None:  # a subgradient certifies nothing, so solve it again
             sample, exact = Population.from_arrays(X, y), RegularizedERM(loss="hinge", lam=lam)
@@ -144,4 +165,6 @@ class ScaledProblem:
             slopes = loss.slopes((X @ weights)[None], y, np.full((1, n), 1 / n))
             distance = np.linalg.norm(slopes @ X + lam * weights) / lam
         reach = max(self._radius(n), float(np.linalg.norm(weights)))
+        if final.coef_.dtype == np.float32:  # so its predictions are rounded to single precision
+            distance += len(weights) * np.finfo(np.float32).eps * reach
         return float(self._unit * loss.lipschitz(reach) * distance)

@@ -9,23 +9,21 @@ import numpy as np
 import bounds
 from estimators import TrialError
 from estimators._laws import constant_law
-from estimators._types import Array
 from verification._audit import holdout, refits
 from verification._audit.cautions import cautions
 from verification._audit.data import Data
 from verification._audit.losses import BoundedLoss
-from verification._audit.models import Derivation, Fit, Model
-from verification._audit.refits import OUT_OF_BAG, UNSEEN, Probe, Refits
+from verification._audit.models import Derivation, Fit, Model, Sample
+from verification._audit.refits import OUT_OF_BAG, RESAMPLED, UNSEEN, Probe, Refits
 from verification._execution.evidence import Evidence
 from verification._harness.claims import Profile, Subject, under
 from verification._harness.instances import Column, RunError
 from verification._harness.simple import Enumerated, Repeated
 from verification._own.function import DECLARED
 from verification._results import FigureRecord, Parameters
-from verification._results.audit import AuditGuarantee, AuditRecord, ColumnUse
+from verification._results.audit import AuditGuarantee, AuditRecord, ColumnUse, HeldOut
 from verification._text import counted, instance_name, number
 from verification._topics.stability.claims import STABLE, THEOREMS, TOPIC
-from verification._topics.stability.instances import GAP
 
 _TAILS = tuple(
     c for c in THEOREMS if c.id.removeprefix("stability.tail.") in bounds.BEST_TAIL_METHODS
@@ -39,52 +37,70 @@ class Provenance:
     ignored: tuple[str, ...]
 
 
+def own_sample(data: Data, model: Model, seed: int) -> Sample:
+    """Split the training rows. Their number and the seed alone decide which are set aside."""
+    order = np.random.default_rng([seed, 3]).permutation(data.training)
+    aside, fitted = np.split(order, [model.set_aside])
+    return Sample(np.bincount(fitted, minlength=data.rows).astype(np.float64), np.sort(aside))
+
+
 class Study:
     def __init__(
         self,
         data: Data,
         model: Model,
+        sample: Sample,
         loss: BoundedLoss,
         n: int,
         delta: float,
         trials: int,
         seed: int,
     ) -> None:
-        self.data, self.model, self.loss = data, model, loss
+        self.data, self.model, self.sample, self.loss = data, model, sample, loss
         self.n, self.delta, self.trials, self.seed = n, delta, trials, seed
-        self.refits, rng = Refits(model, loss, n), np.random.default_rng([seed, 1])
+        self.refits, rng = Refits(model, loss, sample.aside, n), np.random.default_rng([seed, 1])
 
         # The guarantees are about a fit to n rows: the model itself, if that is its size.
-        self.counts = np.bincount(data.training, minlength=data.rows).astype(np.float64)
-        self.fit = self.fit_at_n = self._fit(self.counts, rng)
-        if n != len(data.training):
-            self.counts = self.refits.draw(rng, n)
-            self.fit_at_n = self._fit(self.counts, rng)
+        self.is_about_model = n == sample.counts.sum()
+        self.fit = self.fit_at_n = self._fit(sample, rng)
+        self.sample_at_n = sample
+        if not self.is_about_model:
+            self.sample_at_n = self.refits.resample(rng)
+            self.fit_at_n = self._fit(self.sample_at_n, rng)
         self.losses_at_n = self.refits.losses(self.fit_at_n)
+        self.losses = self.refits.losses(self.fit)
+        self.error_rate = self._error_rate()
         self.obstacles, self.allowance = self._obstacles(), 0.0
         self.derivation = None if self.obstacles else self._derive()
 
-    def _fit(self, counts: Array, rng: np.random.Generator) -> Fit:
+    def _fit(self, sample: Sample, rng: np.random.Generator) -> Fit:
         started = time.perf_counter()
         try:
-            fit = self.model.fit(counts, rng)
+            fit = self.model.fit(sample, rng)
         except TrialError as error:
             raise RunError(error.cause) from error
-        except (TypeError, ValueError) as error:
-            raise ValueError(f"the learner cannot be fitted: {error}") from error
         self.fit_seconds = time.perf_counter() - started
         return fit
 
+    def _error_rate(self) -> HeldOut | None:
+        """Return a classifier's held-out error rate, if the loss is another."""
+        y = self.model.y
+        if y.dtype.kind == "f" or self.loss.name == "zero_one":
+            return None
+        mistakes = BoundedLoss.named("zero_one", None, y)
+        wrong = mistakes.of(self.fit.outputs("label"), y)[self.data.held_out]
+        return holdout.held_out(wrong, mistakes, self.delta)
+
     def _obstacles(self) -> list[str]:
-        found, own = self.model.obstacles(), self.model.own_loss
+        own, of_loss = self.model.own_loss, []
         if self.loss.name == "zero_one":
-            found.append("the 0-1 loss is not Lipschitz: a small change can flip a prediction")
+            of_loss.append("the 0-1 loss is not Lipschitz: a small change can flip a prediction")
         elif own and self.loss.name != own:
-            found.append(f"γ is derived for the loss that the learner minimises, which is {own}")
-        return found
+            of_loss.append(f"γ is derived for the loss that the learner minimises, which is {own}")
+        return self.model.obstacles(on_unseen_rows=self.is_about_model and not of_loss) + of_loss
 
     def _derive(self) -> Derivation | None:
-        derivation = self.model.derive(self.n)
+        derivation = self.model.derive(self.n, self.sample.aside, self.loss)
         derivation = replace(derivation, loss_range=min(derivation.loss_range, self.loss.cap))
         try:
             self.allowance = 2 * self.fit_at_n.solver_error()
@@ -112,7 +128,7 @@ class Study:
         try:
             return self.refits.probe(self.losses_at_n, neighbours, bool(self.derivation), rng)
         except Exception as error:
-            raise RunError(f"a fit to a neighbouring sample failed: {error!r}") from error
+            raise RunError(f"a fit to a neighbouring sample failed: {error}") from error
 
     def profile(self, provenance: Provenance) -> Profile:
         known, unmet = self.derivation, "; ".join(self.obstacles)
@@ -126,11 +142,11 @@ class Study:
             {"value": Column(0, width, from_below=True)},
             lambda: constant_law(min(self.probe.least_gamma, width), width),
         )
-        columns = self.refits.columns(width)
+        columns = self.refits.columns(width if known else None)
         trial = functools.partial(self.refits.trial, columns)
         gaps = Repeated(name, params, columns, trial, max(1, self.model.usual_trials(self.n) // 20))
         # A built-in learner's first fit also sets its solver up, so its time says little.
-        by_size = 2e-3 + 4e-8 * self.data.features.size
+        by_size = 4e-3 + 1.2e-7 * self.data.features.size
         seconds = by_size if self.fit.estimator is None else 2.5 * self.fit_seconds
         premise = (f"{DECLARED.id}@{search.name}",)
         sampled = Subject(
@@ -155,17 +171,12 @@ class Study:
         return refits.figure(evidence.values(gaps), self.n, self.loss, TOPIC.name)
 
     def _record(self, gaps: Repeated, provenance: Provenance, evidence: Evidence) -> AuditRecord:
-        data, y, known, shares = self.data, self.model.y, self.derivation, self.counts / self.n
-        drawn, losses = evidence.values(gaps), self.refits.losses(self.fit)
+        data, y, known, losses = self.data, self.model.y, self.derivation, self.losses
+        drawn, shares = evidence.values(gaps), self.sample_at_n.counts / self.n
         found = {name: refits.summary(values) for name, values in drawn.items()}
-        alike = drawn.get(UNSEEN) if self.n == len(data.training) else None
+        alike = drawn.get(UNSEEN) if self.is_about_model else None
         headline = found.get(UNSEEN) or found.get(OUT_OF_BAG)
         main = holdout.held_out(losses[data.held_out], self.loss, self.delta)
-        errors = None
-        if y.dtype.kind != "f" and self.loss.name != "zero_one":
-            mistakes = BoundedLoss.named("zero_one", None, y)
-            wrong = mistakes.of(self.fit.outputs("label"), y)[data.held_out]
-            errors = holdout.held_out(wrong, mistakes, self.delta)
         training, constant = float(self.losses_at_n @ shares), self.loss.of_best_constant(y, shares)
         obstacles = self.obstacles
         if known and self.probe.least_gamma > known.gamma:
@@ -174,22 +185,23 @@ class Study:
         warning = f" The learner warned: {self.fit.warning}." if self.fit.warning else ""
         return AuditRecord(
             sentence=holdout.sentence(self.loss, main, len(data.training)),
-            cautions=list(cautions(data, self.loss, losses, alike)),
+            cautions=list(cautions(data, self.loss, losses, self.sample.counts > 0, alike)),
             learner=self.model.description,
             loss=str(self.loss),
             source=provenance.source,
             rows=data.rows,
             training_rows=len(data.training),
+            set_aside=self.sample.aside.tolist(),
             dropped_rows=list(provenance.dropped_rows),
             columns=self._columns(provenance),
             preparation=self.model.preparation + warning,
             held_out=main,
-            error_rate=errors,
+            error_rate=self.error_rate,
             n=self.n,
             gap=headline.mean if headline else None,
             unseen=found.get(UNSEEN),
             out_of_bag=found.get(OUT_OF_BAG),
-            resampled=found[GAP],
+            resampled=found[RESAMPLED],
             measured_stability=self.probe.largest,
             mean_change=self.probe.mean,
             neighbours=self.probe.neighbours,

@@ -54,7 +54,7 @@ def audit(
     ] = None,
     test: Annotated[Path | None, _option("FILE", "Held-out rows, in place of --holdout.")] = None,
     n: Annotated[
-        int | None, whole_number("Sample size of the refits; by default the training rows'.", "--n")
+        int | None, whole_number("Sample size of the refits; by default the model's own.", "--n")
     ] = None,
     delta: Annotated[
         float, typer.Option(metavar="P", help="The chance that a limit fails.")
@@ -123,6 +123,9 @@ def _words(flags: dict[str, Any]) -> list[str]:
     words = []
     for name, values in flags.items():
         for value in values if isinstance(values, list | tuple) else [values]:
-            if value is not None and value is not False:
-                words += [f"--{name.replace('_', '-')}", str(value)][: 2 - (value is True)]
+            flag = f"--{name.replace('_', '-')}"
+            if value is True:
+                words.append(flag)
+            elif value is not None and value is not False:
+                words += [flag, str(value)]
     return words

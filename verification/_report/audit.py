@@ -18,17 +18,23 @@ def gap(audit: AuditRecord) -> str:
 def guarantee(audit: AuditRecord) -> str:
     if not audit.guarantees:
         return f"The stability guarantees are inapplicable: {'; '.join(audit.inapplicable)}."
+    is_about_model = audit.n == audit.training_rows - len(audit.set_aside or ())
+    if is_about_model and audit.set_aside is None:
+        return (
+            "This stored audit took its scaling from the rows that it fitted, which its γ does not "
+            "cover. The limits derived from that γ are no guarantee; run the audit again."
+        )
     best = audit.guarantees[0]
     start = f"Here γ = {rounded_up(audit.gamma or 0)}, and the best guarantee is {best.status}"
     if best.status == "vacuous":
         return f"{start}: it allows any gap that the loss's range does."
-    about = (
-        "if the scaling and ranges were known in advance, the model's loss on the distribution of "
-        "its training rows"
-        if audit.n == audit.training_rows
-        else f"for a fit to {audit.n:,} rows resampled from this table, its loss on the table, "
-        "which says nothing of unseen data,"
-    )
+    if is_about_model:
+        about = "the model's loss on the distribution of its training rows"
+    else:
+        about = (
+            f"for a fit to {audit.n:,} rows resampled from this table, its loss on the table, "
+            "which says nothing of unseen data,"
+        )
     return (
         f"{start}: {about} is at most {rounded_up(best.upper)} with probability "
         f"{100 * (1 - audit.delta):.10g}%. The best constant prediction has "

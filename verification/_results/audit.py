@@ -29,8 +29,8 @@ class GapSummary(Record):
 class AuditGuarantee(Record):
     """Proved: with probability 1 - delta, true loss <= training loss + `gap`.
 
-    If n is the number of training rows, that is the model's loss on their distribution. At any
-    other n it is the loss on the table of a fit to n rows that are drawn from it.
+    If the model was fitted to n rows, that is its loss on their distribution. At any other n it is
+    the loss on the table of a fit to n rows that are drawn from it.
     """
 
     method: str
@@ -52,6 +52,9 @@ class AuditRecord(Record):
     source: str
     rows: int
     training_rows: int
+    # The training rows that fixed the preparation and were not fitted, by their place among the
+    # rows that were kept, from 0. A record without this list took its scaling from fitted rows.
+    set_aside: list[int] | None = None
     dropped_rows: list[int]
     columns: list[ColumnUse]
     preparation: str
