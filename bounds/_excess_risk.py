@@ -38,13 +38,47 @@ def erm_excess_risk(
     loss_range: ArrayLike = 1.0,
     solver_error: ArrayLike = 0.0,
 ) -> Real:
-    """Bound the excess risk of regularized ERM, except with probability delta.
+    """Bound the excess risk of regularized empirical risk minimisation (ERM).
+
+    The excess risk is the learner's true risk minus the least true risk of any weight vector in a
+    ball of radius R. The learner minimises mean loss + (lam / 2) |w|**2, for a loss that is convex
+    and L-Lipschitz in w. Except with probability delta, its excess risk is at most
 
         t(delta / 2) + lam R**2 / 2 + B sqrt(ln(2 / delta) / (2 n)) + L r
 
-    t is the tail bound `method` at `erm_stability`, and r is `solver_error`. R is the radius of the
-    ball compared against. L and B must hold on that ball and wherever the learner can end.
+    Here t is `tail` at the gamma that `erm_stability` gives. L and B must hold on the ball and
+    wherever the learner can end.
 
+    Section 1.1 of Feldman and Vondrak (2018) gives the rate. With these constants the bound is
+    derived for gapcheck, and no person has refereed it. The proof is in docs/derivations.md.
+
+    Parameters
+    ----------
+    n : array_like
+        The number of points in the sample, at least 1.
+    lam : array_like
+        The strength of the penalty (lam / 2) |w|**2. At least 1e-300.
+    delta : array_like
+        The probability with which the bound may fail, strictly between 0 and 1.
+    method : str, default "best"
+        The bound on the gap to use: one of `TAIL_METHODS`, or "best". See `tail`.
+    radius : array_like, default 1.0
+        R, the radius of the ball of weight vectors that the learner is compared against. Positive.
+    lipschitz : array_like, default 1.0
+        L, the most that the loss changes per unit of distance between two weight vectors. Positive.
+    loss_range : array_like, default 1.0
+        B, the width of the interval in which the loss lies. Positive.
+    solver_error : array_like, default 0.0
+        r, a limit on the distance from the solver's output to the exact minimiser that holds on
+        every sample. At least 0.
+
+    Returns
+    -------
+    float or ndarray
+        The bound on the excess risk, in the loss's units.
+
+    Examples
+    --------
     >>> round(erm_excess_risk(n=1e6, lam=0.01, delta=0.05), 4)
     0.0098
     """
@@ -67,12 +101,48 @@ def gd_excess_risk(
     lipschitz: ArrayLike = 1.0,
     loss_range: ArrayLike = 1.0,
 ) -> Real:
-    """Bound the excess risk of gradient descent from 0, except with probability delta.
+    """Bound the excess risk of gradient descent that starts at 0.
+
+    The excess risk is the learner's true risk minus the least true risk of any weight vector in a
+    ball of radius R. The loss is convex, L-Lipschitz and smooth in the weights. Except with
+    probability delta, the excess risk is at most
 
         t(delta / 2) + R**2 / (2 step steps) + B sqrt(ln(2 / delta) / (2 n))
 
-    t is the tail bound `method` at `gd_stability`. The loss is smooth and step <= 1 / smoothness.
+    Here t is `tail` at the gamma that `gd_stability` gives. L and B must hold on the ball and
+    wherever the learner can end.
 
+    Section 1.1 of Feldman and Vondrak (2018) gives the rate. With these constants the bound is
+    derived for gapcheck, and no person has refereed it. The proof is in docs/derivations.md.
+
+    Parameters
+    ----------
+    n : array_like
+        The number of points in the sample, at least 1.
+    step : array_like
+        The step size. Positive, and at most 1 / `smoothness`.
+    steps : array_like
+        The number of steps, a whole number from 1 to 2**53.
+    smoothness : array_like
+        The Lipschitz constant of the loss's gradient. Finite, and at least 0.
+    delta : array_like
+        The probability with which the bound may fail, strictly between 0 and 1.
+    method : str, default "best"
+        The bound on the gap to use: one of `TAIL_METHODS`, or "best". See `tail`.
+    radius : array_like, default 1.0
+        R, the radius of the ball of weight vectors that the learner is compared against. Positive.
+    lipschitz : array_like, default 1.0
+        L, the most that the loss changes per unit of distance between two weight vectors. Positive.
+    loss_range : array_like, default 1.0
+        B, the width of the interval in which the loss lies. Positive.
+
+    Returns
+    -------
+    float or ndarray
+        The bound on the excess risk, in the loss's units.
+
+    Examples
+    --------
     >>> round(gd_excess_risk(n=1e6, step=1, steps=100, smoothness=1, delta=0.05), 4)
     0.0098
     """
@@ -106,8 +176,34 @@ def best_erm_lam(
     lipschitz: ArrayLike = 1.0,
     loss_range: ArrayLike = 1.0,
 ) -> Real:
-    """Return the lam that minimises `erm_excess_risk` for an exact solver.
+    """Return the regularization strength that minimises `erm_excess_risk` for an exact solver.
 
+    A larger lam makes the learner more stable, but pulls it further from the best weights. This
+    searches numerically for the balance. It minimises the bound, not the real excess risk; that
+    bound is derived for gapcheck, and no person has refereed it.
+
+    Parameters
+    ----------
+    n : array_like
+        The number of points in the sample, at least 1.
+    delta : array_like
+        The probability with which the bound may fail, strictly between 0 and 1.
+    method : str, default "best"
+        The bound on the gap to use: one of `TAIL_METHODS`, or "best". See `tail`.
+    radius : array_like, default 1.0
+        R, the radius of the ball of weight vectors that the learner is compared against. Positive.
+    lipschitz : array_like, default 1.0
+        L, the most that the loss changes per unit of distance between two weight vectors. Positive.
+    loss_range : array_like, default 1.0
+        B, the width of the interval in which the loss lies. Positive.
+
+    Returns
+    -------
+    float or ndarray
+        The best lam, for the penalty (lam / 2) |w|**2.
+
+    Examples
+    --------
     >>> round(best_erm_lam(n=1e6, delta=0.05), 4)
     0.0033
     """
@@ -146,10 +242,38 @@ def best_gd_step(
     lipschitz: ArrayLike = 1.0,
     loss_range: ArrayLike = 1.0,
 ) -> Real:
-    """Return the step, at most 1 / smoothness, that minimises `gd_excess_risk`.
+    """Return the step size that minimises `gd_excess_risk`.
 
-    That bound is ERM's with lam = 1 / (step steps).
+    That bound equals `erm_excess_risk` at lam = 1 / (step steps), so the step comes from
+    `best_erm_lam`, capped at 1 / smoothness. It minimises the bound, not the real excess risk; that
+    bound is derived for gapcheck, and no person has refereed it.
 
+    Parameters
+    ----------
+    n : array_like
+        The number of points in the sample, at least 1.
+    steps : array_like
+        The number of steps, a whole number from 1 to 2**53.
+    smoothness : array_like
+        The Lipschitz constant of the loss's gradient. Finite, and at least 0.
+    delta : array_like
+        The probability with which the bound may fail, strictly between 0 and 1.
+    method : str, default "best"
+        The bound on the gap to use: one of `TAIL_METHODS`, or "best". See `tail`.
+    radius : array_like, default 1.0
+        R, the radius of the ball of weight vectors that the learner is compared against. Positive.
+    lipschitz : array_like, default 1.0
+        L, the most that the loss changes per unit of distance between two weight vectors. Positive.
+    loss_range : array_like, default 1.0
+        B, the width of the interval in which the loss lies. Positive.
+
+    Returns
+    -------
+    float or ndarray
+        The best step size, at most 1 / `smoothness`.
+
+    Examples
+    --------
     >>> round(best_gd_step(n=1e6, steps=1000, smoothness=1, delta=0.05), 3)
     0.307
     """

@@ -37,11 +37,37 @@ def tail_probability(
     loss_range: ArrayLike = 1.0,
     two_sided: bool = False,
 ) -> Real:
-    """Bound the probability that the gap exceeds `gap`: the least delta with `tail` <= `gap`.
+    """Bound the probability that a stable learner's gap exceeds a given value.
 
-    The options are those of `tail`. The result is 1 where the bound says nothing, and is rounded
-    up to 1e-307 where it would underflow, so it is never 0.
+    The gap is the true risk minus the empirical risk. This solves `tail` for delta: it returns the
+    least delta at which that bound is at most `gap`.
 
+    Parameters
+    ----------
+    n : array_like
+        The number of points in the sample, at least 1.
+    gamma : array_like
+        Uniform stability: the most that replacing one sample point can change the loss at any
+        point. In the loss's units, from 0 to 1e100 times `loss_range`.
+    gap : array_like
+        The value that the gap should not exceed, in the loss's units. At least 0.
+    method : str, default "best"
+        The tail bound to use: one of `TAIL_METHODS`, or "best" for the minimum over
+        `BEST_TAIL_METHODS`. Most are derived for gapcheck, and no person has refereed those; see
+        `tail`.
+    loss_range : array_like, default 1.0
+        The width of the interval in which the loss lies. Positive.
+    two_sided : bool, default False
+        Whether to bound the absolute gap, and not only the gap from above.
+
+    Returns
+    -------
+    float or ndarray
+        The bound on the probability. It is 1 where the theorem says nothing. It is rounded up to
+        1e-307 where it would underflow, so it is never 0.
+
+    Examples
+    --------
     >>> round(tail_probability(n=1e4, gamma=1e-4, gap=0.0368162, method="mcdiarmid"), 6)
     0.05
     """
@@ -67,16 +93,49 @@ def sample_size(
     loss_range: ArrayLike = 1.0,
     two_sided: bool = False,
 ) -> int | Any:
-    """Return the least integer n at which `tail` is at most `gap`.
+    """Return the smallest sample size at which a stable learner's gap is proved to be small.
 
-    `gamma` is a number, or a function from n to the stability at n. The other options are those
-    of `tail`. With a fixed gamma a larger n can be worse, so sizes above the result need not work.
-    If no n up to 2**53 works, the ValueError gives the smallest gap that can be reached.
+    The gap is the true risk minus the empirical risk. This solves `tail` for n: it returns the
+    least integer n at which that bound is at most `gap`. With a fixed gamma, some bounds get worse
+    as n grows, so sizes above the result need not work.
 
-    The result always meets the target. A function `gamma` is read at every n up to 1,024 and then
-    at steps of 4.4%, with a finer search around each dip; if it jumps up and down between those
-    steps, a smaller n may work too.
+    Parameters
+    ----------
+    gap : array_like
+        The target for the bound, in the loss's units. Positive.
+    gamma : array_like or callable
+        Uniform stability: the most that replacing one sample point can change the loss at any
+        point. In the loss's units, from 0 to 1e100 times `loss_range`. A function is called with an
+        integer n, and returns the stability at that sample size.
+    delta : array_like
+        The probability with which the bound may fail, strictly between 0 and 1.
+    method : str, default "best"
+        The tail bound to use: one of `TAIL_METHODS`, or "best" for the minimum over
+        `BEST_TAIL_METHODS`. Most are derived for gapcheck, and no person has refereed those; see
+        `tail`.
+    loss_range : array_like, default 1.0
+        The width of the interval in which the loss lies. Positive.
+    two_sided : bool, default False
+        Whether to bound the absolute gap, and not only the gap from above.
 
+    Returns
+    -------
+    int or ndarray of int
+        The sample size. It always meets the target.
+
+    Raises
+    ------
+    ValueError
+        If no n up to 2**53 works. The message gives the smallest gap that can be reached.
+
+    Notes
+    -----
+    A function `gamma` is read at every n up to 1,024 and then at steps of 4.4%, with a finer search
+    around each dip of the bound. If it jumps up and down between those steps, a smaller n than the
+    result may work too.
+
+    Examples
+    --------
     >>> sample_size(gap=1, gamma=lambda n: n**-0.5, delta=0.05, method="feldman_vondrak")
     422659
     """

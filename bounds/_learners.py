@@ -9,14 +9,38 @@ from bounds._arguments import Real, at_least, chosen, positive, require, result,
 def erm_stability(
     *, n: ArrayLike, lam: ArrayLike, lipschitz: ArrayLike = 1.0, solver_error: ArrayLike = 0.0
 ) -> Real:
-    """Return gamma for the minimiser of mean loss + (lam / 2) |w|**2 over a convex set.
+    """Return the uniform stability of regularized empirical risk minimisation (ERM).
+
+    The stability gamma is the most that replacing one sample point can change the loss at any
+    point. The learner minimises mean loss + (lam / 2) |w|**2 over a convex set of weight vectors w.
+    If the loss is convex and L-Lipschitz in w, then
 
         gamma = 2 L**2 / (lam n) + 2 L r
 
-    The loss is convex and L-Lipschitz in w, every coordinate is penalised, and the solver ends
-    within r = `solver_error` of the minimiser on every sample. A linear loss attains the first
-    term, which is twice what Feldman and Vondrak print; see docs/derivations.md.
+    Every coordinate of w must be penalised, so an unpenalised intercept is not covered. A linear
+    loss attains the first term, which is twice what Feldman and Vondrak (2018) print in their
+    section 1.1. The formula is derived for gapcheck, and no person has refereed it. The proof is in
+    docs/derivations.md.
 
+    Parameters
+    ----------
+    n : array_like
+        The number of points in the sample, at least 1.
+    lam : array_like
+        The strength of the penalty (lam / 2) |w|**2. At least 1e-300.
+    lipschitz : array_like, default 1.0
+        L, the most that the loss changes per unit of distance between two weight vectors. Positive.
+    solver_error : array_like, default 0.0
+        r, a limit on the distance from the solver's output to the exact minimiser that holds on
+        every sample. At least 0.
+
+    Returns
+    -------
+    float or ndarray
+        The stability gamma, in the loss's units.
+
+    Examples
+    --------
     >>> erm_stability(n=100, lam=0.5)
     0.04
     """
@@ -38,18 +62,45 @@ def gd_stability(
     smoothness: ArrayLike | None,
     lipschitz: ArrayLike = 1.0,
 ) -> Real:
-    """Return gamma for projected gradient descent with a constant step and a fixed start.
+    """Return the uniform stability of projected gradient descent.
 
-    For a convex, L-Lipschitz loss whose gradient is `smoothness`-Lipschitz, and a step of at most
-    2 / smoothness (Hardt, Recht and Singer, ICML 2016, Theorem 3.7),
+    The stability gamma is the most that replacing one sample point can change the loss at any
+    point. The learner takes full-batch steps of a constant size from a fixed start, on a loss that
+    is convex and L-Lipschitz in the weights.
+
+    If the loss is smooth and the step is at most 2 / smoothness, then by Theorem 3.7 of Hardt,
+    Recht and Singer (ICML 2016),
 
         gamma = 2 L**2 step steps / n
 
-    For a loss that is not smooth, such as the hinge, pass `smoothness=None`. Then for any step
-    (derived in docs/derivations.md),
+    If the loss is not smooth, as with the hinge loss, then for any step,
 
         gamma = 2 L**2 (step sqrt(steps) + step steps / n)
 
+    The second formula is derived for gapcheck, and no person has refereed it. The proof is in
+    docs/derivations.md.
+
+    Parameters
+    ----------
+    n : array_like
+        The number of points in the sample, at least 1.
+    step : array_like
+        The step size. Positive, and at most 2 / `smoothness` unless that is None.
+    steps : array_like
+        The number of steps, a whole number from 0 to 2**53.
+    smoothness : array_like or None
+        The Lipschitz constant of the loss's gradient. Finite, and at least 0. Pass None for a loss
+        that is not smooth, to get the second formula.
+    lipschitz : array_like, default 1.0
+        L, the most that the loss changes per unit of distance between two weight vectors. Positive.
+
+    Returns
+    -------
+    float or ndarray
+        The stability gamma, in the loss's units.
+
+    Examples
+    --------
     >>> gd_stability(n=100, step=0.5, steps=4, smoothness=1)
     0.04
     >>> gd_stability(n=100, step=0.5, steps=4, smoothness=None)
@@ -81,13 +132,37 @@ def sgd_stability(
     smoothness: ArrayLike,
     lipschitz: ArrayLike = 1.0,
 ) -> Real:
-    """Return gamma for the loss of projected SGD, averaged over its `steps` uniform draws.
+    """Return the uniform stability of the expected loss of stochastic gradient descent (SGD).
+
+    The stability gamma is the most that replacing one sample point can change the loss at any
+    point. Each projected step of SGD uses one point, drawn uniformly from the sample. If the loss
+    is convex, L-Lipschitz and smooth in the weights, then the loss averaged over those draws has
 
         gamma = 2 L**2 step steps / n
 
-    The loss is smooth and step <= 2 / smoothness. It does not bound the loss of a single run.
-    Hardt, Recht and Singer (ICML 2016), Theorem 3.7.
+    This does not bound the loss of a single run. It is from Theorem 3.7 of Hardt, Recht and Singer
+    (ICML 2016).
 
+    Parameters
+    ----------
+    n : array_like
+        The number of points in the sample, at least 1.
+    step : array_like
+        The step size. Positive, and at most 2 / `smoothness`.
+    steps : array_like
+        The number of steps, a whole number from 0 to 2**53.
+    smoothness : array_like
+        The Lipschitz constant of the loss's gradient. Finite, and at least 0.
+    lipschitz : array_like, default 1.0
+        L, the most that the loss changes per unit of distance between two weight vectors. Positive.
+
+    Returns
+    -------
+    float or ndarray
+        The stability gamma, in the loss's units.
+
+    Examples
+    --------
     >>> sgd_stability(n=100, step=0.5, steps=4, smoothness=1)
     0.04
     """
@@ -98,12 +173,36 @@ def sgd_stability(
 def fixed_order_sgd_stability(
     *, step: ArrayLike, epochs: ArrayLike, smoothness: ArrayLike, lipschitz: ArrayLike = 1.0
 ) -> Real:
-    """Return gamma for projected SGD that passes over the sample `epochs` times in a fixed order.
+    """Return the uniform stability of stochastic gradient descent in a fixed order.
+
+    The stability gamma is the most that replacing one sample point can change the loss at any
+    point. The learner passes over the sample `epochs` times in a fixed order, and takes one
+    projected step for each point. If the loss is convex, L-Lipschitz and smooth in the weights,
+    then
 
         gamma = 2 L**2 step epochs
 
-    The conditions and the source are those of `sgd_stability`. It does not fall with n.
+    For a fixed step this does not fall with the sample size. The source is that of `sgd_stability`:
+    Theorem 3.7 of Hardt, Recht and Singer (ICML 2016).
 
+    Parameters
+    ----------
+    step : array_like
+        The step size. Positive, and at most 2 / `smoothness`.
+    epochs : array_like
+        The number of passes over the sample, a whole number from 0 to 2**53.
+    smoothness : array_like
+        The Lipschitz constant of the loss's gradient. Finite, and at least 0.
+    lipschitz : array_like, default 1.0
+        L, the most that the loss changes per unit of distance between two weight vectors. Positive.
+
+    Returns
+    -------
+    float or ndarray
+        The stability gamma, in the loss's units.
+
+    Examples
+    --------
     >>> fixed_order_sgd_stability(step=0.01, epochs=2, smoothness=1)
     0.04
     """
@@ -112,13 +211,34 @@ def fixed_order_sgd_stability(
 
 
 def private_prediction_stability(*, eps: ArrayLike, method: str = "best") -> Real:
-    """Return gamma for the expected loss, in [0, 1], of an eps-differentially private predictor.
+    """Return the uniform stability of a differentially private predictor's expected loss.
 
-        "feldman_vondrak":  gamma = exp(eps) - 1     (their section 1.1)
-        "total_variation":  gamma = tanh(eps / 2)    (derived in docs/derivations.md)
+    The stability gamma is the most that replacing one sample point can change the loss at any
+    point. A predictor is eps-differentially private if such a replacement changes the probability
+    of each prediction by at most a factor exp(eps). For a loss in [0, 1], averaged over the
+    predictor's own randomness, there are two formulas:
 
-    Randomized response attains the second, so it is rounded up by one part in 1e15.
+        "feldman_vondrak":  gamma = exp(eps) - 1
+        "total_variation":  gamma = tanh(eps / 2)
 
+    The first is from section 1.1 of Feldman and Vondrak (2018). The second, which is smaller, is
+    derived for gapcheck, and no person has refereed it. The proof is in docs/derivations.md.
+    Randomized response attains it, so it is rounded up by one part in 1e15.
+
+    Parameters
+    ----------
+    eps : array_like
+        The privacy parameter, from 0 to 700.
+    method : {"best", "feldman_vondrak", "total_variation"}, default "best"
+        The formula to use. "best" is "total_variation".
+
+    Returns
+    -------
+    float or ndarray
+        The stability gamma.
+
+    Examples
+    --------
     >>> round(private_prediction_stability(eps=0.1), 6)
     0.049958
     """

@@ -33,10 +33,34 @@ _LOG_MARGIN = 1e-11
 
 
 def mean_lower(*, n: ArrayLike, gamma: ArrayLike, loss_range: ArrayLike = 1.0) -> Real:
-    """Return the memorizer's expected gap, which shows that `mean` is attained.
+    """Return an expected gap that some stable function reaches.
+
+    A witness is a gamma-stable function that is built to have a large gap (true risk minus
+    empirical risk). The memorizer is the witness whose loss is lower by gamma on the points of its
+    sample. It has
 
         E[gap] = min(gamma, loss_range)
 
+    which shows that the upper bound `mean` is attained. This lower bound is derived for gapcheck,
+    and no person has refereed it. The witness and the proof are in docs/derivations.md.
+
+    Parameters
+    ----------
+    n : array_like
+        The number of points in the sample, at least 1.
+    gamma : array_like
+        Uniform stability: the most that replacing one sample point can change the loss at any
+        point. In the loss's units, from 0 to 1e100 times `loss_range`.
+    loss_range : array_like, default 1.0
+        The width of the interval in which the loss lies. Positive.
+
+    Returns
+    -------
+    float or ndarray
+        The memorizer's expected gap, in the loss's units.
+
+    Examples
+    --------
     >>> mean_lower(n=100, gamma=0.01)
     0.01
     """
@@ -47,12 +71,38 @@ def mean_lower(*, n: ArrayLike, gamma: ArrayLike, loss_range: ArrayLike = 1.0) -
 def second_moment_lower(
     *, n: ArrayLike, gamma: ArrayLike, loss_range: ArrayLike = 1.0, method: str = "memorizers"
 ) -> Real:
-    """Return a value of E[gap**2] that some gamma-stable function reaches.
+    """Return a mean squared gap that some stable function reaches.
 
-    For a loss in [0, 1], "memorizers" gives the larger of the memorizer's
-    gamma**2 + (1 - gamma)**2 / (4 n) and, for gamma <= 1/2, the aligned memorizer's second moment.
-    "signed_memorizer" gives `signed_memorizer_second_moment`, and "best" the largest.
+    A witness is a gamma-stable function that is built to have a large gap (true risk minus
+    empirical risk). No upper bound on E[gap**2] can be below a witness's value. For a loss in [0,
+    1], the witness called the memorizer has
 
+        E[gap**2] = gamma**2 + (1 - gamma)**2 / (4 n)
+
+    This lower bound is derived for gapcheck, and no person has refereed it. The witness and the
+    proof are in docs/derivations.md.
+
+    Parameters
+    ----------
+    n : array_like
+        The number of points in the sample, at least 1. A fraction is rounded up.
+    gamma : array_like
+        Uniform stability: the most that replacing one sample point can change the loss at any
+        point. In the loss's units, from 0 to 1e100 times `loss_range`.
+    loss_range : array_like, default 1.0
+        The width of the interval in which the loss lies. Positive.
+    method : {"memorizers", "signed_memorizer", "best"}, default "memorizers"
+        "memorizers" gives the larger of the memorizer's value and, if gamma is at most half of the
+        loss's range, the aligned memorizer's. "signed_memorizer" gives
+        `signed_memorizer_second_moment`, and "best" the largest of all.
+
+    Returns
+    -------
+    float or ndarray
+        The witness's E[gap**2], rounded down by about one part in 1e13.
+
+    Examples
+    --------
     >>> f"{second_moment_lower(n=10_000, gamma=0.01):.6e}"
     '2.014029e-04'
     """
@@ -75,10 +125,32 @@ def _memorizers_second_moment(*, n: Array, gamma: Array) -> Array:
 
 
 def signed_memorizer_second_moment(*, n: ArrayLike, gamma: ArrayLike) -> Real:
-    """Return the signed memorizer's E[gap**2], for a loss in [0, 1]. With s a sum of n fair signs,
+    """Return the mean squared gap of the signed memorizer, a stable function with loss in [0, 1].
+
+    A witness is a gamma-stable function that is built to have a large gap (true risk minus
+    empirical risk). This one gives its memorized part the sign of its sampling error, so that the
+    two add up. With s a sum of n fair signs,
 
         E[gap**2] = gamma**2 + gamma (1 - gamma) E|s| / n + (1 - gamma)**2 / (4 n)
 
+    No upper bound on E[gap**2] can be below that. This lower bound is derived for gapcheck, and no
+    person has refereed it. The witness and the proof are in docs/derivations.md.
+
+    Parameters
+    ----------
+    n : array_like
+        The number of points in the sample, at least 1. A fraction is rounded up.
+    gamma : array_like
+        Uniform stability: the most that replacing one sample point can change the loss at any
+        point. From 0 to 1e100; a value above 1 counts as 1.
+
+    Returns
+    -------
+    float or ndarray
+        The witness's E[gap**2], rounded down by about one part in 1e13.
+
+    Examples
+    --------
     >>> f"{signed_memorizer_second_moment(n=10_000, gamma=0.01):.6e}"
     '2.034911e-04'
     """
@@ -102,11 +174,33 @@ _SECOND_MOMENTS: dict[str, Callable[..., Real]] = {
 def memorizer_tail_lower(*, n: ArrayLike, gamma: ArrayLike, delta: ArrayLike) -> Real:
     """Return the 1 - delta quantile of the memorizer's gap, for a loss in [0, 1].
 
+    A witness is a gamma-stable function that is built to have a large gap (true risk minus
+    empirical risk). The memorizer is the witness whose loss is lower by gamma on the points of its
+    sample. Its quantile is
+
         t = gamma + (1 - gamma) (2 j - n) / (2 n)
 
     with j the least integer such that P(Binomial(n, 1/2) > j) <= delta. No valid tail bound is
-    below it.
+    below it. This lower bound is derived for gapcheck, and no person has refereed it. The witness
+    and the proof are in docs/derivations.md.
 
+    Parameters
+    ----------
+    n : array_like
+        The number of points in the sample, from 1 to 2**53. A fraction is rounded up.
+    gamma : array_like
+        Uniform stability: the most that replacing one sample point can change the loss at any
+        point. From 0 to 1e100; a value above 1 counts as 1.
+    delta : array_like
+        The failure probability of the upper bound to compare with, strictly between 0 and 1.
+
+    Returns
+    -------
+    float or ndarray
+        The quantile t, rounded down by about one part in 1e13.
+
+    Examples
+    --------
     >>> round(memorizer_tail_lower(n=10_000, gamma=1e-4, delta=0.05), 8)
     0.00829918
     """
@@ -119,10 +213,32 @@ def memorizer_tail_lower(*, n: ArrayLike, gamma: ArrayLike, delta: ArrayLike) ->
 def switching_memorizer_tail_lower(*, n: ArrayLike, gamma: ArrayLike, delta: ArrayLike) -> Real:
     """Return a gap that the switching memorizer reaches with probability above delta.
 
-    It turns a sampling error of either sign into a positive gap, so it reaches
-    `memorizer_tail_lower` at delta / 2, provided that the s = 2 j - n of that formula is at least
-    1 + 1 / gamma. Otherwise this gives -1, which says nothing.
+    A witness is a gamma-stable function that is built to have a large gap (true risk minus
+    empirical risk). This one has a loss in [0, 1], and turns a large sampling error of either sign
+    into a positive gap. So it reaches `memorizer_tail_lower` at delta / 2, provided that the value
+    2 j - n in that function's formula is at least 1 + 1 / gamma. No valid tail bound is below the
+    result.
 
+    This lower bound is derived for gapcheck, and no person has refereed it. The witness and the
+    proof are in docs/derivations.md.
+
+    Parameters
+    ----------
+    n : array_like
+        The number of points in the sample, from 1 to 2**53. A fraction is rounded up.
+    gamma : array_like
+        Uniform stability: the most that replacing one sample point can change the loss at any
+        point. From 0 to 1e100; a value above 1 counts as 1.
+    delta : array_like
+        The failure probability of the upper bound to compare with, strictly between 0 and 1.
+
+    Returns
+    -------
+    float or ndarray
+        The gap. Where the condition fails it is -1, which says nothing.
+
+    Examples
+    --------
     >>> round(switching_memorizer_tail_lower(n=10_000, gamma=0.01, delta=0.05), 6)
     0.019702
     """
@@ -145,14 +261,45 @@ def _upper_count(n: Array, delta: Array) -> Integers:
 def rare_feature_tail_lower(*, n: ArrayLike, gamma: ArrayLike, delta: ArrayLike) -> Real:
     """Return a gap that the rare-feature witness reaches with probability above delta.
 
-    For a loss in [0, 1], C ~ Binomial(n, 1/2), h >= n / 2, i >= 1 and D = floor(1 / P(C > h)),
+    A witness is a gamma-stable function that is built to have a large gap (true risk minus
+    empirical risk). This one has a loss in [0, 1]. A point has D random bits, and the witness
+    lowers its loss on any bit that is set in more than h of the sample's points. Its tail grows
+    like gamma ln(1 / delta), which the memorizers' tails do not.
+
+    For C ~ Binomial(n, 1/2), h >= n / 2, i >= 1 and D = floor(1 / P(C > h)),
 
         P(gap >= min(1, gamma i) ((h + i) / n - 1/2)) >= D P(C >= h + i) P(C <= h)**(D - 1)
 
-    No valid tail bound is below it. The search over (h, i) is exhaustive when at most 256 values
-    of i compete, and refines a grid otherwise. It gives 0 if no pair is likely enough.
-    A one-scale simplification of Dewasurendra, arXiv 2608.24098.
+    This function searches for the pair (h, i) with the largest gap whose right side is above delta.
+    No valid tail bound is below that gap. The search is exhaustive when at most 256 values of i
+    compete, and refines a grid otherwise.
 
+    Parameters
+    ----------
+    n : array_like
+        The number of points in the sample, from 1 to 2**53. A fraction is rounded up.
+    gamma : array_like
+        Uniform stability: the most that replacing one sample point can change the loss at any
+        point. From 0 to 1e100; a value above 1 counts as 1.
+    delta : array_like
+        The failure probability of the upper bound to compare with, strictly between 0 and 1.
+
+    Returns
+    -------
+    float or ndarray
+        The gap, or 0 if no pair (h, i) is likely enough.
+
+    Notes
+    -----
+    This lower bound is derived for gapcheck, and no person has refereed it. The witness and the
+    proof are in docs/derivations.md.
+
+    The witness is a one-scale simplification of an idea of Dewasurendra, arXiv 2608.24098. A public
+    tracker lists that paper as withdrawn by arXiv over its authorship, and nothing here rests on
+    it.
+
+    Examples
+    --------
     >>> round(rare_feature_tail_lower(n=1e6, gamma=0.01, delta=1e-6), 4)
     0.0326
     """
@@ -161,7 +308,33 @@ def rare_feature_tail_lower(*, n: ArrayLike, gamma: ArrayLike, delta: ArrayLike)
 
 
 def rare_feature_threshold(*, n: ArrayLike, gamma: ArrayLike, delta: ArrayLike) -> int | Any:
-    """Return the threshold h of the witness behind `rare_feature_tail_lower`."""
+    """Return the threshold h of the witness behind `rare_feature_tail_lower`.
+
+    That witness reacts to a bit that is set in more than h of the sample's points. Pass h as
+    `threshold` to `estimators.RareFeature` to compute the law of its gap. The witness is derived
+    for gapcheck, and no person has refereed it; `rare_feature_tail_lower` gives its inequality and
+    the origin of the idea.
+
+    Parameters
+    ----------
+    n : array_like
+        The number of points in the sample, from 1 to 2**53. A fraction is rounded up.
+    gamma : array_like
+        Uniform stability: the most that replacing one sample point can change the loss at any
+        point. From 0 to 1e100; a value above 1 counts as 1.
+    delta : array_like
+        The failure probability of the upper bound to compare with, strictly between 0 and 1.
+
+    Returns
+    -------
+    int or ndarray of int
+        The threshold at which the search found its largest gap. It is at least n / 2.
+
+    Examples
+    --------
+    >>> rare_feature_threshold(n=1e6, gamma=0.01, delta=1e-6)
+    612451
+    """
     search = np.vectorize(lambda *point: _best_rare_feature(*point)[1], otypes=[np.int64])
     thresholds = search(*_lattice_problem(n, gamma, delta))
     return thresholds if thresholds.ndim else int(thresholds)
@@ -183,10 +356,37 @@ def tail_lower(
     method: str = "best",
     loss_range: ArrayLike = 1.0,
 ) -> Real:
-    """Return a gap below which no t satisfies P(gap > t) <= delta for every gamma-stable function.
+    """Return a gap below which no high-probability bound for stable learners can lie.
 
-    `method` is one of `TAIL_LOWER_METHODS`, or "best" for their maximum. n is at most 2**53.
+    A witness is a gamma-stable function that is built to have a large gap (true risk minus
+    empirical risk). If t is below the result, then some witness has P(gap > t) > delta. So the
+    distance from this value to `tail` is the most by which that bound could be improved.
 
+    Each method is one witness, and has a function that describes it: "memorizer" has
+    `memorizer_tail_lower`, and so on. All are derived for gapcheck, and no person has refereed
+    them. The proofs are in docs/derivations.md.
+
+    Parameters
+    ----------
+    n : array_like
+        The number of points in the sample, from 1 to 2**53. A fraction is rounded up.
+    gamma : array_like
+        Uniform stability: the most that replacing one sample point can change the loss at any
+        point. In the loss's units, from 0 to 1e100 times `loss_range`.
+    delta : array_like
+        The failure probability of the upper bound to compare with, strictly between 0 and 1.
+    method : str, default "best"
+        One of `TAIL_LOWER_METHODS`, or "best" for their maximum.
+    loss_range : array_like, default 1.0
+        The width of the interval in which the loss lies. Positive.
+
+    Returns
+    -------
+    float or ndarray
+        The gap, in the loss's units.
+
+    Examples
+    --------
     >>> round(tail_lower(n=1e6, gamma=1e-3, delta=0.01, method="memorizer"), 8)
     0.00216184
     """

@@ -7,12 +7,33 @@ from bounds._arguments import Array, Real, at_least, chosen, result, unit_proble
 
 
 def mean(*, n: ArrayLike, gamma: ArrayLike, loss_range: ArrayLike = 1.0) -> Real:
-    """Bound the expected gap of a gamma-stable learner.
+    """Bound the expected gap of a stable learner.
+
+    The gap is the true risk minus the empirical risk, and the expectation is over a sample of n
+    independent points. For every gamma-stable learner,
 
         |E[gap]| <= gamma
 
-    Attained; see `mean_lower`. Feldman and Vondrak (2018), equation (1).
+    This is equation (1) of Feldman and Vondrak (2018). Some learner attains it; see `mean_lower`.
+    The value depends on neither `n` nor `loss_range`, but both are checked and broadcast.
 
+    Parameters
+    ----------
+    n : array_like
+        The number of points in the sample, at least 1.
+    gamma : array_like
+        Uniform stability: the most that replacing one sample point can change the loss at any
+        point. In the loss's units, from 0 to 1e100 times `loss_range`.
+    loss_range : array_like, default 1.0
+        The width of the interval in which the loss lies. Positive.
+
+    Returns
+    -------
+    float or ndarray
+        The bound on the size of E[gap], in the loss's units.
+
+    Examples
+    --------
     >>> mean(n=100, gamma=0.01)
     0.01
     """
@@ -21,12 +42,33 @@ def mean(*, n: ArrayLike, gamma: ArrayLike, loss_range: ArrayLike = 1.0) -> Real
 
 
 def abs_mean(*, n: ArrayLike, gamma: ArrayLike, loss_range: ArrayLike = 1.0) -> Real:
-    """Bound the expected absolute gap of a gamma-stable learner. For a loss in [0, 1],
+    """Bound the expected absolute gap of a stable learner.
+
+    The gap is the true risk minus the empirical risk, and the expectation is over a sample of n
+    independent points. For every gamma-stable learner with loss in [0, 1],
 
         E|gap| <= sqrt(16 gamma**2 + 2 / n)
 
-    Feldman and Vondrak (2018), equation (4), with the constant that (5) gives by Jensen.
+    This is equation (4) of Feldman and Vondrak (2018), with the constant that their equation (5)
+    gives by Jensen's inequality. For a range of width B, it is B times the value at gamma / B.
 
+    Parameters
+    ----------
+    n : array_like
+        The number of points in the sample, at least 1.
+    gamma : array_like
+        Uniform stability: the most that replacing one sample point can change the loss at any
+        point. In the loss's units, from 0 to 1e100 times `loss_range`.
+    loss_range : array_like, default 1.0
+        The width of the interval in which the loss lies. Positive.
+
+    Returns
+    -------
+    float or ndarray
+        The bound on the expected absolute gap, in the loss's units.
+
+    Examples
+    --------
     >>> round(abs_mean(n=10_000, gamma=0.01), 6)
     0.042426
     """
@@ -35,12 +77,30 @@ def abs_mean(*, n: ArrayLike, gamma: ArrayLike, loss_range: ArrayLike = 1.0) -> 
 
 
 def bousquet_elisseeff_second_moment(*, n: ArrayLike, gamma: ArrayLike) -> Real:
-    """Bound the mean squared gap of a gamma-stable learner with loss in [0, 1].
+    """Bound the mean squared gap, by Bousquet and Elisseeff's theorem.
+
+    The gap is the true risk minus the empirical risk, and the expectation is over a sample of n
+    independent points. For every gamma-stable learner with loss in [0, 1],
 
         E[gap**2] <= 1 / (2 n) + 6 gamma
 
-    Bousquet and Elisseeff's bound as Feldman and Vondrak (2018) state it, equation (2).
+    This is the bound as Feldman and Vondrak (2018) state it, in their equation (2).
 
+    Parameters
+    ----------
+    n : array_like
+        The number of points in the sample, at least 1.
+    gamma : array_like
+        Uniform stability: the most that replacing one sample point can change the loss at any
+        point. From 0 to 1e100.
+
+    Returns
+    -------
+    float or ndarray
+        The bound on E[gap**2]. It is not clipped; a value of 1 or more says nothing.
+
+    Examples
+    --------
     >>> round(bousquet_elisseeff_second_moment(n=10_000, gamma=0.01), 6)
     0.06005
     """
@@ -49,13 +109,31 @@ def bousquet_elisseeff_second_moment(*, n: ArrayLike, gamma: ArrayLike) -> Real:
 
 
 def feldman_vondrak_second_moment(*, n: ArrayLike, gamma: ArrayLike) -> Real:
-    """Bound the mean squared gap of a gamma-stable learner with loss in [0, 1].
+    """Bound the mean squared gap, by Feldman and Vondrak's theorem.
+
+    The gap is the true risk minus the empirical risk, and the expectation is over a sample of n
+    independent points. For every gamma-stable learner with loss in [0, 1],
 
         E[gap**2] <= 16 gamma**2 + 2 / n
 
-    Tight up to a constant; see `second_moment_lower`.
-    Feldman and Vondrak (2018), Theorem 1.2, equation (5).
+    This is Theorem 1.2, equation (5), of Feldman and Vondrak (2018). It is tight up to a constant
+    factor; see `second_moment_lower`.
 
+    Parameters
+    ----------
+    n : array_like
+        The number of points in the sample, at least 1.
+    gamma : array_like
+        Uniform stability: the most that replacing one sample point can change the loss at any
+        point. From 0 to 1e100.
+
+    Returns
+    -------
+    float or ndarray
+        The bound on E[gap**2]. It is not clipped; a value of 1 or more says nothing.
+
+    Examples
+    --------
     >>> round(feldman_vondrak_second_moment(n=10_000, gamma=0.01), 6)
     0.0018
     """
@@ -64,12 +142,32 @@ def feldman_vondrak_second_moment(*, n: ArrayLike, gamma: ArrayLike) -> Real:
 
 
 def refined_second_moment(*, n: ArrayLike, gamma: ArrayLike) -> Real:
-    """Bound the mean squared gap of a gamma-stable learner with loss in [0, 1].
+    """Bound the mean squared gap, by Feldman and Vondrak's proof with better constants.
+
+    The gap is the true risk minus the empirical risk, and the expectation is over a sample of n
+    independent points. For every gamma-stable learner with loss in [0, 1],
 
         E[gap**2] <= (2 gamma + sqrt(4 gamma**2 + 1 / (4 n)))**2
 
-    Attained at gamma = 0. Derived from Feldman and Vondrak's Lemma 4.2 in docs/derivations.md.
+    At gamma = 0 some learner attains it. It builds on Lemma 4.2 of Feldman and Vondrak (2018). The
+    bound is derived for gapcheck, and no person has refereed it. The proof is in
+    docs/derivations.md.
 
+    Parameters
+    ----------
+    n : array_like
+        The number of points in the sample, at least 1.
+    gamma : array_like
+        Uniform stability: the most that replacing one sample point can change the loss at any
+        point. From 0 to 1e100.
+
+    Returns
+    -------
+    float or ndarray
+        The bound on E[gap**2]. It is not clipped; a value of 1 or more says nothing.
+
+    Examples
+    --------
     >>> round(refined_second_moment(n=10_000, gamma=0.01), 6)
     0.00165
     """
@@ -78,14 +176,33 @@ def refined_second_moment(*, n: ArrayLike, gamma: ArrayLike) -> Real:
 
 
 def influence_second_moment(*, n: ArrayLike, gamma: ArrayLike) -> Real:
-    """Bound the mean squared gap of a gamma-stable learner with loss in [0, 1].
+    """Bound the mean squared gap, through the influence of each sample point.
+
+    The gap is the true risk minus the empirical risk, and the expectation is over a sample of n
+    independent points. For every gamma-stable learner with loss in [0, 1],
 
         E[gap**2] <= (gamma + sqrt(n + 1) / (2 n))**2              if gamma**2 <= 1 / (n + 1),
         E[gap**2] <= (gamma + sqrt((2 + 1 / n) (gamma**2 + 1 / n)))**2 / 4         otherwise
 
-    At gamma = 1 / sqrt(n) and large n it is within 1.11 of `signed_memorizer_second_moment`.
-    Derived in docs/derivations.md, from the Efron-Stein decomposition.
+    At gamma = 1 / sqrt(n) and large n it is within a factor 1.11 of the lower bound
+    `signed_memorizer_second_moment`. The bound is derived for gapcheck, and no person has refereed
+    it. The proof, from the Efron-Stein decomposition, is in docs/derivations.md.
 
+    Parameters
+    ----------
+    n : array_like
+        The number of points in the sample, at least 1.
+    gamma : array_like
+        Uniform stability: the most that replacing one sample point can change the loss at any
+        point. From 0 to 1e100.
+
+    Returns
+    -------
+    float or ndarray
+        The bound on E[gap**2]. It is not clipped; a value of 1 or more says nothing.
+
+    Examples
+    --------
     >>> round(influence_second_moment(n=10_000, gamma=0.01), 7)
     0.000225
     """
@@ -107,11 +224,39 @@ SECOND_MOMENT_METHODS = tuple(_SECOND_MOMENTS)
 def second_moment(
     *, n: ArrayLike, gamma: ArrayLike, method: str = "best", loss_range: ArrayLike = 1.0
 ) -> Real:
-    """Bound E[gap**2] for a gamma-stable learner whose loss has a range of width `loss_range`.
+    """Bound the mean squared gap of a stable learner.
 
-    `method` is one of `SECOND_MOMENT_METHODS`, or "best" for their minimum. `gamma` is in the
-    loss's units. The value is never clipped: from `loss_range**2` up it is vacuous.
+    The gap is the true risk minus the empirical risk, and the expectation is over a sample of n
+    independent points. Each method is a theorem for a loss in [0, 1], and has a function that
+    states it and gives its source: "refined" has `refined_second_moment`, and so on. For a range of
+    width B, this returns B**2 times that function's value at gamma / B.
 
+    Parameters
+    ----------
+    n : array_like
+        The number of points in the sample, at least 1.
+    gamma : array_like
+        Uniform stability: the most that replacing one sample point can change the loss at any
+        point. In the loss's units, from 0 to 1e100 times `loss_range`.
+    method : str, default "best"
+        One of `SECOND_MOMENT_METHODS`, or "best" for their minimum. "best" may tighten between
+        releases; a named method stays fixed.
+    loss_range : array_like, default 1.0
+        The width of the interval in which the loss lies. Positive.
+
+    Returns
+    -------
+    float or ndarray
+        The bound on E[gap**2]. It is never clipped; a value of `loss_range**2` or more says
+        nothing.
+
+    Notes
+    -----
+    "bousquet_elisseeff" and "feldman_vondrak" are published. "refined" and "influence" are derived
+    for gapcheck, and no person has refereed them. The default, "best", includes those.
+
+    Examples
+    --------
     >>> round(second_moment(n=10_000, gamma=0.02, method="feldman_vondrak", loss_range=2), 6)
     0.0072
     """
@@ -122,16 +267,42 @@ def second_moment(
 
 
 def moment(*, n: ArrayLike, gamma: ArrayLike, p: ArrayLike, loss_range: ArrayLike = 1.0) -> Real:
-    """Bound the p-norm of the gap, E[|gap|**p]**(1 / p), for p >= 1.
+    """Bound the p-norm of a stable learner's gap, E[|gap|**p]**(1 / p).
 
-    For a loss in [0, 1], with V the best `second_moment` and q = max(p, 2), it is the least of
+    The gap is the true risk minus the empirical risk, and the expectation is over a sample of n
+    independent points. Let V be the best `second_moment`, and q = max(p, 2). For a gamma-stable
+    learner with loss in [0, 1], the bound is the least of
 
         V**(1 / q)
-        gamma + (2 gamma + 1 / n) sqrt(n / 2) (q Gamma(q / 2))**(1 / q)           (McDiarmid)
-        2 gamma + 24 sqrt(2) q gamma ceil(log2(n)) + 4 sqrt(q / n)                (BKZ)
+        gamma + (2 gamma + 1 / n) sqrt(n / 2) (q Gamma(q / 2))**(1 / q)
+        2 gamma + 24 sqrt(2) q gamma ceil(log2(n)) + 4 sqrt(q / n)
 
-    Like every "best", it may tighten between releases.
+    The second line integrates McDiarmid's inequality, and Gamma in it is Euler's function. The
+    third is the moment bound behind `bkz_tail`. For a range of width B, the result is B times the
+    value at gamma / B. Like every "best", it may tighten between releases.
 
+    The bound is derived for gapcheck, and no person has refereed it. The proof is in
+    docs/derivations.md.
+
+    Parameters
+    ----------
+    n : array_like
+        The number of points in the sample, at least 1.
+    gamma : array_like
+        Uniform stability: the most that replacing one sample point can change the loss at any
+        point. In the loss's units, from 0 to 1e100 times `loss_range`.
+    p : array_like
+        The order of the norm, at least 1.
+    loss_range : array_like, default 1.0
+        The width of the interval in which the loss lies. Positive.
+
+    Returns
+    -------
+    float or ndarray
+        The bound on the p-norm, in the loss's units.
+
+    Examples
+    --------
     >>> round(moment(n=10_000, gamma=0.01, p=2), 4)
     0.015
     """

@@ -21,12 +21,33 @@ from bounds._moments import bkz_slope, second_moment
 
 
 def bousquet_elisseeff_tail(*, n: ArrayLike, gamma: ArrayLike, delta: ArrayLike) -> Real:
-    """Return t with P(gap > t) <= delta, for a gamma-stable learner with loss in [0, 1].
+    """Bound the gap with high probability, by Bousquet and Elisseeff's theorem.
+
+    The gap is the true risk minus the empirical risk, and the probability is over a sample of n
+    independent points. For every gamma-stable learner with loss in [0, 1], P(gap > t) <= delta at
 
         t = (4 gamma + 1 / n) sqrt(n ln(1 / delta) / 2) + 2 gamma
 
-    Bousquet and Elisseeff's bound as Feldman and Vondrak (2018) state it, equation (3).
+    This is the bound as Feldman and Vondrak (2018) state it, in their equation (3). It is small
+    only when gamma is well below 1 / sqrt(n).
 
+    Parameters
+    ----------
+    n : array_like
+        The number of points in the sample, at least 1.
+    gamma : array_like
+        Uniform stability: the most that replacing one sample point can change the loss at any
+        point. From 0 to 1e100.
+    delta : array_like
+        The probability with which the bound may fail, strictly between 0 and 1.
+
+    Returns
+    -------
+    float or ndarray
+        The threshold t. It is not clipped; a value of 1 or more says nothing.
+
+    Examples
+    --------
     >>> round(bousquet_elisseeff_tail(n=10_000, gamma=1e-4, delta=0.05), 7)
     0.0613937
     """
@@ -35,12 +56,33 @@ def bousquet_elisseeff_tail(*, n: ArrayLike, gamma: ArrayLike, delta: ArrayLike)
 
 
 def mcdiarmid_tail(*, n: ArrayLike, gamma: ArrayLike, delta: ArrayLike) -> Real:
-    """Return t with P(gap > t) <= delta, for a gamma-stable learner with loss in [0, 1].
+    """Bound the gap with high probability, by McDiarmid's inequality.
+
+    The gap is the true risk minus the empirical risk, and the probability is over a sample of n
+    independent points. For every gamma-stable learner with loss in [0, 1], P(gap > t) <= delta at
 
         t = (2 gamma + 1 / n) sqrt(n ln(1 / delta) / 2) + gamma
 
-    Derived from Feldman and Vondrak's Lemma 3.3 and equation (1) in docs/derivations.md.
+    It follows from Lemma 3.3 and equation (1) of Feldman and Vondrak (2018). The bound is derived
+    for gapcheck, and no person has refereed it. The proof is in docs/derivations.md.
 
+    Parameters
+    ----------
+    n : array_like
+        The number of points in the sample, at least 1.
+    gamma : array_like
+        Uniform stability: the most that replacing one sample point can change the loss at any
+        point. From 0 to 1e100.
+    delta : array_like
+        The probability with which the bound may fail, strictly between 0 and 1.
+
+    Returns
+    -------
+    float or ndarray
+        The threshold t. It is not clipped; a value of 1 or more says nothing.
+
+    Examples
+    --------
     >>> round(mcdiarmid_tail(n=10_000, gamma=1e-4, delta=0.05), 7)
     0.0368162
     """
@@ -49,12 +91,33 @@ def mcdiarmid_tail(*, n: ArrayLike, gamma: ArrayLike, delta: ArrayLike) -> Real:
 
 
 def feldman_vondrak_tail(*, n: ArrayLike, gamma: ArrayLike, delta: ArrayLike) -> Real:
-    """Return t with P(gap > t) <= delta, for a gamma-stable learner with loss in [0, 1].
+    """Bound the gap with high probability, by Feldman and Vondrak's theorem.
+
+    The gap is the true risk minus the empirical risk, and the probability is over a sample of n
+    independent points. For every gamma-stable learner with loss in [0, 1], P(gap > t) <= delta at
 
         t = 8 sqrt((2 gamma + 1 / n) ln(8 / delta))
 
-    Feldman and Vondrak (2018), Theorem 1.2, equation (6).
+    This is Theorem 1.2, equation (6), of Feldman and Vondrak (2018). Unlike
+    `bousquet_elisseeff_tail`, it still falls with n when gamma = 1 / sqrt(n).
 
+    Parameters
+    ----------
+    n : array_like
+        The number of points in the sample, at least 1.
+    gamma : array_like
+        Uniform stability: the most that replacing one sample point can change the loss at any
+        point. From 0 to 1e100.
+    delta : array_like
+        The probability with which the bound may fail, strictly between 0 and 1.
+
+    Returns
+    -------
+    float or ndarray
+        The threshold t. It is not clipped; a value of 1 or more says nothing.
+
+    Examples
+    --------
     >>> round(feldman_vondrak_tail(n=10_000, gamma=1e-4, delta=0.05), 6)
     0.312159
     """
@@ -63,13 +126,34 @@ def feldman_vondrak_tail(*, n: ArrayLike, gamma: ArrayLike, delta: ArrayLike) ->
 
 
 def feldman_vondrak_optimized_tail(*, n: ArrayLike, gamma: ArrayLike, delta: ArrayLike) -> Real:
-    """Return t with P(gap > t) <= delta, for a gamma-stable learner with loss in [0, 1].
+    """Bound the gap with high probability, by Feldman and Vondrak's proof with better constants.
+
+    The gap is the true risk minus the empirical risk, and the probability is over a sample of n
+    independent points. For every gamma-stable learner with loss in [0, 1], P(gap > t) <= delta at
 
         t = 2 min over eps > 0 of [exp(eps) - 1 + gamma + 2 (2 gamma + 1 / n) ln(m + 1) / eps]
 
-    with m = ceil(ln(2) / delta). This is the proof of Feldman and Vondrak's equation (6) with
-    nothing rounded up; see docs/derivations.md.
+    with m = ceil(ln(2) / delta). This follows the proof of equation (6) of Feldman and Vondrak
+    (2018), with nothing rounded up. The bound is derived for gapcheck, and no person has refereed
+    it. The proof is in docs/derivations.md.
 
+    Parameters
+    ----------
+    n : array_like
+        The number of points in the sample, at least 1.
+    gamma : array_like
+        Uniform stability: the most that replacing one sample point can change the loss at any
+        point. From 0 to 1e100.
+    delta : array_like
+        The probability with which the bound may fail, strictly between 0 and 1.
+
+    Returns
+    -------
+    float or ndarray
+        The threshold t. It is not clipped; a value of 1 or more says nothing.
+
+    Examples
+    --------
     >>> round(feldman_vondrak_optimized_tail(n=10_000, gamma=1e-4, delta=0.05), 6)
     0.163051
     """
@@ -86,13 +170,35 @@ def feldman_vondrak_optimized_tail(*, n: ArrayLike, gamma: ArrayLike, delta: Arr
 
 
 def chebyshev_tail(*, n: ArrayLike, gamma: ArrayLike, delta: ArrayLike) -> Real:
-    """Return t with P(|gap| > t) <= delta, for a gamma-stable learner with loss in [0, 1].
+    """Bound the absolute gap with high probability, by Chebyshev's inequality.
+
+    The gap is the true risk minus the empirical risk, and the probability is over a sample of n
+    independent points. For every gamma-stable learner with loss in [0, 1], P(|gap| > t) <= delta at
 
         t = sqrt(V / delta)
 
-    with V the smallest of the Bousquet-Elisseeff, Feldman-Vondrak and refined second-moment
-    bounds. Feldman and Vondrak (2018), section 1.1.
+    V is the smallest of three bounds on E[gap**2]: `bousquet_elisseeff_second_moment`,
+    `feldman_vondrak_second_moment` and `refined_second_moment`. The argument is from section 1.1 of
+    Feldman and Vondrak (2018), but the refined V is not theirs. So the bound is derived for
+    gapcheck, and no person has refereed it. The proof is in docs/derivations.md.
 
+    Parameters
+    ----------
+    n : array_like
+        The number of points in the sample, at least 1.
+    gamma : array_like
+        Uniform stability: the most that replacing one sample point can change the loss at any
+        point. From 0 to 1e100.
+    delta : array_like
+        The probability with which the bound may fail, strictly between 0 and 1.
+
+    Returns
+    -------
+    float or ndarray
+        The threshold t. It is not clipped; a value of 1 or more says nothing.
+
+    Examples
+    --------
     >>> round(chebyshev_tail(n=10_000, gamma=1e-4, delta=0.05), 6)
     0.023273
     """
@@ -104,13 +210,34 @@ def chebyshev_tail(*, n: ArrayLike, gamma: ArrayLike, delta: ArrayLike) -> Real:
 
 
 def influence_tail(*, n: ArrayLike, gamma: ArrayLike, delta: ArrayLike) -> Real:
-    """Return t with P(|gap| > t) <= delta, for a gamma-stable learner with loss in [0, 1].
+    """Bound the absolute gap with high probability, through the influence of each sample point.
+
+    The gap is the true risk minus the empirical risk, and the probability is over a sample of n
+    independent points. For every gamma-stable learner with loss in [0, 1], P(|gap| > t) <= delta at
 
         t = gamma + sqrt((1 + 1 / n) (gamma**2 + 1 / n) / delta) / 2
 
     The gap is within gamma of a variable with mean 0, to which this applies Chebyshev's inequality.
-    Derived in docs/derivations.md.
+    The bound is derived for gapcheck, and no person has refereed it. The proof is in
+    docs/derivations.md.
 
+    Parameters
+    ----------
+    n : array_like
+        The number of points in the sample, at least 1.
+    gamma : array_like
+        Uniform stability: the most that replacing one sample point can change the loss at any
+        point. From 0 to 1e100.
+    delta : array_like
+        The probability with which the bound may fail, strictly between 0 and 1.
+
+    Returns
+    -------
+    float or ndarray
+        The threshold t. It is not clipped; a value of 1 or more says nothing.
+
+    Examples
+    --------
     >>> round(influence_tail(n=10_000, gamma=0.01, delta=0.05), 6)
     0.041624
     """
@@ -120,13 +247,36 @@ def influence_tail(*, n: ArrayLike, gamma: ArrayLike, delta: ArrayLike) -> Real:
 
 
 def bkz_tail(*, n: ArrayLike, gamma: ArrayLike, delta: ArrayLike) -> Real:
-    """Return t with P(|gap| > t) <= delta, for a gamma-stable learner with loss in [0, 1].
+    """Bound the absolute gap with high probability, from a bound on all of its moments.
+
+    The gap is the true risk minus the empirical risk, and the probability is over a sample of n
+    independent points. For every gamma-stable learner with loss in [0, 1], P(|gap| > t) <= delta at
 
         t = min over p >= 2 of
             delta**(-1 / p) (2 gamma + 24 sqrt(2) p gamma ceil(log2(n)) + 4 sqrt(p / n))
 
-    Bousquet, Klochkov and Zhivotovskiy (COLT 2020), Theorem 4 and Lemma 7.
+    The second factor bounds the p-norm of the gap. It is from Bousquet, Klochkov and Zhivotovskiy
+    (COLT 2020), Theorem 4 and Lemma 7; its constants have not been checked against the paper
+    itself. The step from there to a tail, by Markov's inequality, is derived for gapcheck, and no
+    person has refereed it. The proof is in docs/derivations.md.
 
+    Parameters
+    ----------
+    n : array_like
+        The number of points in the sample, at least 1.
+    gamma : array_like
+        Uniform stability: the most that replacing one sample point can change the loss at any
+        point. From 0 to 1e100.
+    delta : array_like
+        The probability with which the bound may fail, strictly between 0 and 1.
+
+    Returns
+    -------
+    float or ndarray
+        The threshold t. It is not clipped; a value of 1 or more says nothing.
+
+    Examples
+    --------
     >>> round(bkz_tail(n=10_000, gamma=1e-4, delta=0.05), 6)
     0.567972
     """
@@ -136,12 +286,35 @@ def bkz_tail(*, n: ArrayLike, gamma: ArrayLike, delta: ArrayLike) -> Real:
 
 
 def log_free_tail(*, n: ArrayLike, gamma: ArrayLike, delta: ArrayLike) -> Real:
-    """Return t with P(|gap| > t) <= delta, for a gamma-stable learner with loss in [0, 1].
+    """Bound the absolute gap with high probability, from a preprint's bound on its moments.
+
+    The gap is the true risk minus the empirical risk, and the probability is over a sample of n
+    independent points. For every gamma-stable learner with loss in [0, 1], P(|gap| > t) <= delta at
 
         t = min over p >= 2 of delta**(-1 / p) (33 p gamma + sqrt(2 p / n))
 
-    Nguyen-Cung and Nguyen, arXiv 2608.09870. A preprint, so "best" leaves it out.
+    Unlike `bkz_tail`, it has no factor log(n). The source is Nguyen-Cung and Nguyen, arXiv
+    2608.09870. That is a preprint, so the method "best" of `tail` leaves this bound out. The step
+    from moments to a tail is that of `bkz_tail`: it is derived for gapcheck, and no person has
+    refereed it.
 
+    Parameters
+    ----------
+    n : array_like
+        The number of points in the sample, at least 1.
+    gamma : array_like
+        Uniform stability: the most that replacing one sample point can change the loss at any
+        point. From 0 to 1e100.
+    delta : array_like
+        The probability with which the bound may fail, strictly between 0 and 1.
+
+    Returns
+    -------
+    float or ndarray
+        The threshold t. It is not clipped; a value of 1 or more says nothing.
+
+    Examples
+    --------
     >>> round(log_free_tail(n=10_000, gamma=1e-4, delta=0.05), 7)
     0.0872731
     """
@@ -189,13 +362,54 @@ def tail(
     loss_range: ArrayLike = 1.0,
     two_sided: bool = False,
 ) -> Real:
-    """Return t with P(gap > t) <= delta, or P(|gap| > t) <= delta if `two_sided`.
+    """Return a threshold that a stable learner's gap exceeds with probability at most delta.
 
-    The learner is gamma-stable and its loss has a range of width `loss_range`; `gamma` and t are
-    in the loss's units. `method` is one of `TAIL_METHODS`, or "best" for the minimum over
-    `BEST_TAIL_METHODS`, which leaves out preprints. The value is never clipped: from `loss_range`
-    up it is vacuous.
+    The gap is the true risk minus the empirical risk, and the probability is over a sample of n
+    independent points. The result t has P(gap > t) <= delta for every gamma-stable learner whose
+    loss lies in an interval of width `loss_range`.
 
+    Each method is a theorem for a loss in [0, 1], and has a function that states it and gives its
+    source: "mcdiarmid" has `mcdiarmid_tail`, and so on. For a range of width B, this returns B
+    times that function's value at gamma / B.
+
+    Parameters
+    ----------
+    n : array_like
+        The number of points in the sample, at least 1.
+    gamma : array_like
+        Uniform stability: the most that replacing one sample point can change the loss at any
+        point. In the loss's units, from 0 to 1e100 times `loss_range`.
+    delta : array_like
+        The probability with which the bound may fail, strictly between 0 and 1.
+    method : str, default "best"
+        One of `TAIL_METHODS`, or "best" for the minimum over `BEST_TAIL_METHODS`, which leaves out
+        preprints. "best" may tighten between releases; a named method stays fixed.
+    loss_range : array_like, default 1.0
+        The width of the interval in which the loss lies. Positive.
+    two_sided : bool, default False
+        If True, t has P(|gap| > t) <= delta. A method that bounds one side then spends delta / 2 on
+        each. "chebyshev", "bkz", "log_free" and "influence" bound both already.
+
+    Returns
+    -------
+    float or ndarray
+        The threshold t, in the loss's units. It is never clipped; a value of `loss_range` or more
+        is vacuous, which means that it says nothing.
+
+    See Also
+    --------
+    tail_probability : The same bound, solved for delta.
+    sample_size : The same bound, solved for n.
+    tail_lower : A value that no valid threshold can be below.
+
+    Notes
+    -----
+    Only "bousquet_elisseeff" and "feldman_vondrak" are printed in a refereed paper, and "log_free"
+    rests on a preprint. The other methods are wholly or partly derived for gapcheck, and no person
+    has refereed them. The default, "best", includes those.
+
+    Examples
+    --------
     >>> round(tail(n=1e6, gamma=1e-3, delta=0.01), 7)
     0.0080711
     """

@@ -32,12 +32,34 @@ def checked(n: ArrayLike, k: ArrayLike, delta: ArrayLike, **more: Array) -> tupl
 
 
 def nonadaptive_width(*, n: ArrayLike, k: ArrayLike, delta: ArrayLike) -> Real:
-    """Return the width of the sample mean, for k queries that were all fixed in advance.
+    """Bound the error of sample means, for k queries that were all fixed in advance.
+
+    A query asks for the population mean of a function with values in [0, 1]. Each is answered with
+    its mean on the sample. Except with probability delta, all k answers are within w of their true
+    means, where
 
         w = sqrt(ln(2 k / delta) / (2 n))
 
-    Hoeffding's inequality and a union bound. It is false for adaptive queries.
+    This is Hoeffding's inequality with a union bound. It is false for adaptive queries, which are
+    chosen after seeing earlier answers.
 
+    Parameters
+    ----------
+    n : array_like
+        The number of points in the sample, at least 1.
+    k : array_like
+        The number of queries, at least 1.
+    delta : array_like
+        The allowed probability that some answer is off by more than the width, strictly between 0
+        and 1.
+
+    Returns
+    -------
+    float or ndarray
+        The width w. A value of 1/2 or more says nothing, as always answering 1/2 achieves it.
+
+    Examples
+    --------
     >>> round(nonadaptive_width(n=1000, k=1, delta=0.05), 6)
     0.042947
     """
@@ -46,12 +68,35 @@ def nonadaptive_width(*, n: ArrayLike, k: ArrayLike, delta: ArrayLike) -> Real:
 
 
 def splitting_width(*, n: ArrayLike, k: ArrayLike, delta: ArrayLike) -> Real:
-    """Return the width of sample splitting, which gives each query floor(n / k) fresh points.
+    """Bound the error of sample splitting, for k adaptive queries.
+
+    A query asks for the population mean of a function with values in [0, 1]. Each query may be
+    chosen after seeing the earlier answers. Sample splitting answers each from floor(n / k) points
+    that no other query uses. Except with probability delta, all k answers are within w of their
+    true means, where
 
         w = sqrt(ln(2 k / delta) / (2 floor(n / k)))
 
-    With more queries than points this is the value for one point each, which is vacuous.
+    This is Hoeffding's inequality with a union bound. With more queries than points, the result is
+    the value for one point each, which says nothing.
 
+    Parameters
+    ----------
+    n : array_like
+        The number of points in the sample, at least 1.
+    k : array_like
+        The number of queries, at least 1.
+    delta : array_like
+        The allowed probability that some answer is off by more than the width, strictly between 0
+        and 1.
+
+    Returns
+    -------
+    float or ndarray
+        The width w. A value of 1/2 or more says nothing, as always answering 1/2 achieves it.
+
+    Examples
+    --------
     >>> round(splitting_width(n=1e6, k=1e4, delta=0.05), 6)
     0.253961
     """
@@ -60,12 +105,36 @@ def splitting_width(*, n: ArrayLike, k: ArrayLike, delta: ArrayLike) -> Real:
 
 
 def rounded_mean_width(*, n: ArrayLike, k: ArrayLike, delta: ArrayLike) -> Real:
-    """Return the width of sample means rounded to multiples of 1 / m, at the best whole m.
+    """Bound the error of rounded sample means, for k adaptive queries.
+
+    A query asks for the population mean of a function with values in [0, 1]. Each query may be
+    chosen after seeing the earlier answers. Rounding the answers to multiples of 1 / m limits how
+    much they reveal about the sample. Except with probability delta, all k answers are within w of
+    their true means, where
 
         w = min over m of sqrt(((k - 1) ln(m + 1) + ln(2 k / delta)) / (2 n)) + 1 / (2 m)
 
-    Derived; it is the k / eps**2 rate of Nissim et al. (2018). `query_plan` gives m.
+    The mechanism must use the best whole m, which `query_plan` gives. This is the rate n ~ k / w**2
+    of Nissim, Smith, Steinke, Stemmer and Ullman (2018). The bound is derived for gapcheck, and no
+    person has refereed it. The proof is in docs/derivations.md.
 
+    Parameters
+    ----------
+    n : array_like
+        The number of points in the sample, at least 1.
+    k : array_like
+        The number of queries, at least 1.
+    delta : array_like
+        The allowed probability that some answer is off by more than the width, strictly between 0
+        and 1.
+
+    Returns
+    -------
+    float or ndarray
+        The width w. A value of 1/2 or more says nothing, as always answering 1/2 achieves it.
+
+    Examples
+    --------
     >>> round(rounded_mean_width(n=1e6, k=1e4, delta=0.05), 6)
     0.147615
     """
@@ -75,13 +144,40 @@ def rounded_mean_width(*, n: ArrayLike, k: ArrayLike, delta: ArrayLike) -> Real:
 def records_width(
     *, n: ArrayLike, k: ArrayLike, delta: ArrayLike, records: ArrayLike, m: ArrayLike | None = None
 ) -> Real:
-    """Return the width of a leaderboard that reveals only new records, at most `records` of them.
+    """Bound the error of a leaderboard that reveals a score only when it is a new record.
+
+    A score is the sample mean of a function with values in [0, 1], rounded to a multiple of 1 / m.
+    Each of k submissions may depend on what was revealed before it. Except with probability delta,
+    every revealed score is within w of its true mean, where
 
         w = sqrt((ln T + ln(2 k / delta)) / (2 n)) + 1 / (2 m)
 
-    Scores are rounded to multiples of 1 / m (None: the best m), and T is the sum over
-    j <= records of C(k, j) (m + 1)**j. It covers the revealed scores only. Derived.
+    T counts the histories that the leaderboard can show: it is the sum over j <= records of C(k, j)
+    (m + 1)**j. The width does not cover scores that were withheld. The bound is derived for
+    gapcheck, and no person has refereed it. The proof is in docs/derivations.md.
 
+    Parameters
+    ----------
+    n : array_like
+        The number of points in the sample, at least 1.
+    k : array_like
+        The number of submissions, at least 1.
+    delta : array_like
+        The allowed probability that some answer is off by more than the width, strictly between 0
+        and 1.
+    records : array_like
+        The most scores that are ever revealed, a whole number from 1 to 100,000.
+    m : array_like, optional
+        Scores are rounded to multiples of 1 / m. A whole number from 1 to 2**53. The default is the
+        m with the least width, which `query_plan` gives.
+
+    Returns
+    -------
+    float or ndarray
+        The width w. A value of 1/2 or more says nothing, as always answering 1/2 achieves it.
+
+    Examples
+    --------
     >>> round(records_width(n=1e4, k=1e3, delta=0.05, records=10, m=100), 7)
     0.0793895
     """
@@ -89,14 +185,40 @@ def records_width(
 
 
 def gaussian_transfer_width(*, n: ArrayLike, k: ArrayLike, delta: ArrayLike) -> Real:
-    """Return the width of the sample mean plus Gaussian noise, at the best standard deviation.
+    """Bound the error of noisy sample means on k adaptive queries, through differential privacy.
+
+    A query asks for the population mean of a function with values in [0, 1]. Each query may be
+    chosen after seeing the earlier answers. Each answer is the sample mean plus Gaussian noise of
+    standard deviation sigma. Except with probability delta, all k answers are within w of their
+    true means, where
 
         w = min over sigma, d of
             sqrt(2) sigma erfcinv(d / k) + exp(rho + 2 sqrt(rho ln(1 / d))) - 1 + 6 d / delta
 
-    with rho = k / (2 n**2 sigma**2). From the transfer theorem of Jung et al. (ITCS 2020); it is
-    the sqrt(k) / eps**2 rate of Nissim et al. (2018). `query_plan` gives sigma.
+    with rho = k / (2 n**2 sigma**2). The mechanism must use the best sigma, which `query_plan`
+    gives. This is the rate n ~ sqrt(k) / w**2 of Nissim, Smith, Steinke, Stemmer and Ullman (2018).
 
+    It rests on the transfer theorem of Jung et al. (ITCS 2020). The step from that theorem to this
+    formula is derived for gapcheck, and no person has refereed it. The proof is in
+    docs/derivations.md.
+
+    Parameters
+    ----------
+    n : array_like
+        The number of points in the sample, at least 1.
+    k : array_like
+        The number of queries, at least 1.
+    delta : array_like
+        The allowed probability that some answer is off by more than the width, strictly between 0
+        and 1.
+
+    Returns
+    -------
+    float or ndarray
+        The width w. A value of 1/2 or more says nothing, as always answering 1/2 achieves it.
+
+    Examples
+    --------
     >>> round(gaussian_transfer_width(n=1e6, k=1e4, delta=0.05), 6)
     0.10904
     """
@@ -104,13 +226,37 @@ def gaussian_transfer_width(*, n: ArrayLike, k: ArrayLike, delta: ArrayLike) -> 
 
 
 def gaussian_information_width(*, n: ArrayLike, k: ArrayLike, delta: ArrayLike) -> Real:
-    """Return the width of the sample mean plus Gaussian noise, at the best standard deviation.
+    """Bound the error of noisy sample means on k adaptive queries, through mutual information.
+
+    A query asks for the population mean of a function with values in [0, 1]. Each query may be
+    chosen after seeing the earlier answers. Each answer is the sample mean plus Gaussian noise of
+    standard deviation sigma. Except with probability delta, all k answers are within w of their
+    true means, where
 
         w = min over sigma, 0 < l < 1 of
             sqrt((k / (n sigma**2) - ln(1 - l)) / (2 n delta l)) + sigma sqrt(2 ln(4 k / delta))
 
-    After Rogers et al. (AISTATS 2020), with derived constants. `query_plan` gives sigma.
+    The mechanism must use the best sigma, which `query_plan` gives. The argument follows Rogers et
+    al. (AISTATS 2020). With these constants the bound is derived for gapcheck, and no person has
+    refereed it. The proof is in docs/derivations.md.
 
+    Parameters
+    ----------
+    n : array_like
+        The number of points in the sample, at least 1.
+    k : array_like
+        The number of queries, at least 1.
+    delta : array_like
+        The allowed probability that some answer is off by more than the width, strictly between 0
+        and 1.
+
+    Returns
+    -------
+    float or ndarray
+        The width w. A value of 1/2 or more says nothing, as always answering 1/2 achieves it.
+
+    Examples
+    --------
     >>> round(gaussian_information_width(n=1e6, k=1e4, delta=0.05), 6)
     0.081958
     """
