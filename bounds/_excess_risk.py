@@ -83,9 +83,9 @@ def erm_excess_risk(
     0.0098
     """
     gamma = erm_stability(n=n, lam=lam, lipschitz=lipschitz, solver_error=solver_error)
-    bias = np.multiply(lam, positive("radius", radius) ** 2 / 2) + np.multiply(
-        lipschitz, solver_error
-    )
+    from_penalty = np.multiply(lam, positive("radius", radius) ** 2 / 2)
+    from_solver = np.multiply(lipschitz, solver_error)
+    bias = from_penalty + from_solver
     return result(bias + _estimation(n, gamma, delta, method, loss_range))
 
 

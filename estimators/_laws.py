@@ -74,7 +74,8 @@ class ExactLaw:
         limit = np.array(math.floor(Fraction(threshold) * self.unit), dtype=object)
         above = len(values) - int(np.searchsorted(values[::-1], limit, side="right"))
         known = Fraction(at_or_above[above - 1] if above else 0, self.total)
-        return Enclosure(known, known + self.omitted * (self.support[1] > threshold))
+        omitted_may_exceed = self.support[1] > threshold
+        return Enclosure(known, known + self.omitted if omitted_may_exceed else known)
 
     def quantile(self, delta: float) -> Enclosure:
         """Enclose the 1 - delta quantile: the least t with P(X > t) <= delta."""

@@ -34,7 +34,7 @@ class Population:
         """
         features = _numbers("X", X)
         if features.ndim != 2 or not features.size:
-            hint = "; for one feature, use X.reshape(-1, 1)" * (features.ndim == 1)
+            hint = "; for one feature, use X.reshape(-1, 1)" if features.ndim == 1 else ""
             raise ValueError(f"X must be a non-empty table, got shape {features.shape}{hint}")
         targets = _targets(y)
         mass = np.ones(len(features)) if weights is None else _numbers("weights", weights)

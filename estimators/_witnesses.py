@@ -65,7 +65,8 @@ class Memorizer(SignWitness):
     """
 
     def loss(self, *, total: ArrayLike, sign: int, seen: bool) -> Array:
-        return np.full(np.shape(total), self.gamma * (not seen) + (1 - self.gamma) * (1 - sign) / 2)
+        memory = 0.0 if seen else self.gamma
+        return np.full(np.shape(total), memory + (1 - self.gamma) * (1 - sign) / 2)
 
     def law(self) -> ExactLaw:
         counts, weights, total = window(self.n)

@@ -184,7 +184,7 @@ def query_plan(
     width, name = min((_width(x, records, None)(n=n, k=k, delta=delta), x) for x in names)
     point = widths.checked(n, k, delta)
     parameters: dict[str, Callable[[], dict[str, float]]] = {
-        "nonadaptive": dict,
+        "nonadaptive": lambda: {},
         "splitting": lambda: {"points": int(n // k)},
         "rounded_mean": lambda: {"m": int(widths.best_rounding(*point)[0])},
         "records": lambda: {"m": int(widths.best_records(n, k, delta, records or 0, None)[0])},

@@ -296,12 +296,12 @@ def best_records(
             log_transcripts = logsumexp(log_choose + j * np.log1p(m)[..., None], axis=-1)
             return np.asarray(_union_width(size, k, delta, log_transcripts) + 0.5 / m)
 
-        best = int(m) or zoom_to_minimum(width, 1, LARGEST_COUNT, 32)
+        best = zoom_to_minimum(width, 1, LARGEST_COUNT, 32) if m == 0 else int(m)
         return best, float(width(np.asarray(best)))
 
     most = whole("records", records, 1)
     require("records", most, most <= _MOST_RECORDS, f"at most {_MOST_RECORDS:,}")
-    grid = np.zeros(()) if m is None else whole("m", m, 1)
+    grid = np.zeros(()) if m is None else whole("m", m, 1)  # 0 asks for the best m
     return np.vectorize(one, [np.int64, float])(*checked(n, k, delta, records=most, m=grid))  # type: ignore[no-any-return]
 
 
@@ -315,9 +315,8 @@ def best_transfer_noise(n: Array, k: Array, delta: Array) -> tuple[Array, Array]
         # With x = sqrt(rho) the width is cost / x + exp(x**2 + 2 s x) - 1 + 6 d / delta.
         cost, s = -ndtri_exp(log_d - np.log(k) - math.log(2)) * scale, np.sqrt(-log_d)
         x = np.minimum(np.sqrt(cost / (2 * s)), 1 + np.sqrt(np.log1p(cost)))  # above the optimum
-        for _ in range(
-            10
-        ):  # Newton's method on the derivative's logarithm, which is convex in ln x
+        # Newton's method on the derivative's logarithm, which is convex in ln x.
+        for _ in range(10):
             excess = np.log(2 * (x + s) * x * (x / cost)) + x * (x + 2 * s)
             x = x * np.exp(-excess / (2 + x / (x + s) + 2 * x * (x + s)))
         return scale / x, cost / x + np.expm1(x * (x + 2 * s)) + 6 * np.exp(log_d - log_delta)

@@ -90,9 +90,11 @@ class Encrypermute:
 def hidden_points(n: int, k: int) -> int:
     """Return floor(k log_n(k) / 20), at most n - k."""
     estimate = k * math.log(k) / math.log(n) / 20
-    t = round(estimate)
-    below = k**k < n ** (20 * t) if abs(estimate - t) < 1e-6 else estimate < t  # exact near a tie
-    return min(t - below, n - k)
+    nearest = round(estimate)
+    near_tie = abs(estimate - nearest) < 1e-6  # too close for floats, so integers decide
+    rounded_up = k**k < n ** (20 * nearest) if near_tie else estimate < nearest
+    t = nearest - 1 if rounded_up else nearest
+    return min(t, n - k)
 
 
 def dependence_law(algorithm: Encrypermute) -> ExactLaw:

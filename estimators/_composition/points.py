@@ -95,9 +95,10 @@ def order_rank(points: Sequence[int]) -> int:
 
 def random_below(limit: int, rng: Seed) -> int:
     generator, bits = generator_of(rng), limit.bit_length()
-    while (number := int.from_bytes(generator.bytes(math.ceil(bits / 8))) % (1 << bits)) >= limit:
-        pass
-    return number
+    while True:
+        number = int.from_bytes(generator.bytes(math.ceil(bits / 8))) % (1 << bits)
+        if number < limit:
+            return number
 
 
 def membership_overfit(points: Sequence[int], guesses: Collection[int]) -> Fraction:

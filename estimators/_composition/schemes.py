@@ -82,7 +82,9 @@ class _Scheme(ABC):
         )
         if smallest < self.n:  # a few larger sizes fail again, until the prefix next grows
             message += f", and the next above yours is {next(s for s in sizes if s > self.n):,}"
-        return message + ", which is past the limit; raise alpha" * (smallest > MOST_POINTS)
+        if smallest > MOST_POINTS:
+            message += ", which is past the limit; raise alpha"
+        return message
 
     @abstractmethod
     def _works(self, n: int) -> bool: ...
@@ -108,8 +110,8 @@ class Composition(_Scheme):
     @functools.cached_property
     def copies(self) -> tuple[Encrypermute, ...]:
         copies = [Encrypermute(n=self.n, k=self.prefix_length)]
-        while (k := copies[-1].k + copies[-1].t) < self.n:
-            copies.append(Encrypermute(n=self.n, k=k))
+        while (revealed := copies[-1].k + copies[-1].t) < self.n:
+            copies.append(Encrypermute(n=self.n, k=revealed))
         return tuple(copies)
 
     def _works(self, n: int) -> bool:

@@ -63,7 +63,10 @@ class BoostingAnalyst:
         lucky, best = [], math.inf
         for j in range(self.k):
             loss = yield [j]
-            if loss is not None and (loss < best if self.records_only else loss <= 0.5):
+            if loss is None:
+                continue
+            is_lucky = loss < best if self.records_only else loss <= 0.5
+            if is_lucky:
                 lucky.append(j)
                 best = loss
         if self.vote:

@@ -89,7 +89,8 @@ class GameResult:
 
 
 def check_player(role: Literal["mechanism", "analyst"], player: object) -> None:
-    for method in ("answer",) if role == "mechanism" else ("queries", "population"):
+    methods = ("answer",) if role == "mechanism" else ("queries", "population")
+    for method in methods:
         if not hasattr(player, method) or isinstance(player, type):
             raise ValueError(f"{role} must be an object with the method {method}, got {player!r}")
 

@@ -37,7 +37,8 @@ def design_of(population: Population, classifies: bool) -> Design:
         return Design(population.X / scale, np.where(population.y == labels[1], 1.0, -1.0), scale)
     if labels.dtype.kind != "f":
         raise ValueError(f"the squared loss needs numbers in y, got {str(labels[0])!r}")
-    if abs(worst := max(labels[0], labels[-1], key=abs)) > 1:
+    worst = max(labels[0], labels[-1], key=abs)
+    if abs(worst) > 1:
         raise ValueError(f"the squared loss needs |y| <= 1, got y = {worst}; rescale y")
     return Design(population.X / scale, np.array(population.y), scale)
 
