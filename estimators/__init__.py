@@ -11,13 +11,12 @@ from estimators._games.attack import AttackResult, attack_until_won, fingerprint
 from estimators._games.boosting import BoostingAnalyst
 from estimators._games.fingerprinting import FingerprintingAnalyst, fingerprinting_law
 from estimators._games.game import Analyst, GameResult, Mechanism, Query, play
+from estimators._games.leaderboards import Ladder, RecordsLeaderboard
 from estimators._games.masks import Masked, PseudorandomMasked
 from estimators._games.mechanisms import (
     DomainAverage,
     GaussianNoise,
     Hybrid,
-    Ladder,
-    RecordsLeaderboard,
     RoundedMean,
     SampleMean,
     SampleSplitting,
@@ -32,7 +31,14 @@ from estimators._learners.descent import GradientDescent
 from estimators._learners.erm import RegularizedERM
 from estimators._learners.losses import Constants
 from estimators._learners.sgd import AveragedSGD, FixedOrderSGD
+from estimators._memorizers import (
+    AlignedMemorizer,
+    Memorizer,
+    SignedMemorizer,
+    SwitchingMemorizer,
+)
 from estimators._population import Population
+from estimators._rare_feature import RareFeature
 from estimators._risks import best_risk, sample_excess_risks
 from estimators._stability import StabilityWitness, enumerate_stability, measure_stability
 from estimators._tables import (
@@ -43,13 +49,6 @@ from estimators._tables import (
     synthetic_population,
 )
 from estimators._types import TrialError
-from estimators._witnesses import (
-    AlignedMemorizer,
-    Memorizer,
-    RareFeature,
-    SignedMemorizer,
-    SwitchingMemorizer,
-)
 
 __all__ = [
     "AlignedMemorizer",

@@ -1,7 +1,7 @@
-"""The built-in mechanisms. All but the last two are natural."""
+"""Mechanisms that answer every query. All but `DomainAverage` and `Hybrid` are natural."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from estimators._arguments import between, positive, whole
 from estimators._games.game import MOST_ROUNDS, Query
 from estimators._types import Array
 
-_FINEST_GRID = 2**53
+FINEST_GRID = 2**53
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class RoundedMean:
     m: int
 
     def __post_init__(self) -> None:
-        whole("m", self.m, 1, _FINEST_GRID)
+        whole("m", self.m, 1, FINEST_GRID)
 
     def answer(self, query: Query, rng: np.random.Generator) -> float:
         return round(float(query.values.mean()) * self.m) / self.m
@@ -79,7 +79,7 @@ class Thresholdout:
         between("sigma", self.sigma, 0, math.inf)
 
     def answer(self, query: Query, rng: np.random.Generator) -> float:
-        half = whole("n", len(query.values), 2, _FINEST_GRID) // 2
+        half = whole("n", len(query.values), 2, FINEST_GRID) // 2
         return float(self._release(query.values[:half].mean(), query.values[half:].mean(), rng))
 
     def _release(
@@ -88,49 +88,6 @@ class Thresholdout:
         in_threshold, in_answer = rng.normal(0, self.sigma, (2, *np.shape(train)))
         close = np.abs(train - holdout) < self.threshold + in_threshold
         return np.where(close, train, holdout + in_answer)
-
-
-@dataclass
-class Ladder:
-    """The parameter-free Ladder of Blum and Hardt (ICML 2015), for queries that are losses.
-
-    It releases a new loss only if that is below the last released one by more than s / sqrt(n),
-    where s is the standard deviation of their pointwise difference. Otherwise it repeats itself.
-    """
-
-    _released: float = field(default=math.inf, init=False, repr=False)
-    _leader: Array | float = field(default=0.0, init=False, repr=False)
-
-    def answer(self, query: Query, rng: np.random.Generator) -> float:
-        loss, n = float(query.values.mean()), len(query.values)
-        if loss < self._released:
-            margin = np.std(query.values - self._leader, ddof=min(1, n - 1)) / math.sqrt(n)
-            if loss < self._released - margin:
-                self._released, self._leader = loss, query.values
-        return self._released
-
-
-@dataclass(kw_only=True)
-class RecordsLeaderboard:
-    """Reveal a loss, rounded to a multiple of 1 / m, only if it is the lowest so far.
-
-    After `records` of those, and for every other query, the answer is withheld.
-    """
-
-    m: int
-    records: int
-    _revealed: list[float] = field(default_factory=list, init=False, repr=False)
-
-    def __post_init__(self) -> None:
-        whole("m", self.m, 1, _FINEST_GRID)
-        whole("records", self.records, 1, MOST_ROUNDS)
-
-    def answer(self, query: Query, rng: np.random.Generator) -> float | None:
-        loss = RoundedMean(m=self.m).answer(query, rng)
-        if len(self._revealed) >= self.records or loss >= min(self._revealed, default=math.inf):
-            return None
-        self._revealed.append(loss)
-        return loss
 
 
 @dataclass(frozen=True)
