@@ -56,12 +56,42 @@ def sample_gaps(
     rng: Seed = None,
     jobs: int | None = None,
 ) -> Array:
-    """Return the gaps, true risk minus empirical risk, of `trials` independent samples of size n.
+    """Measure a learner's generalization gap on many independent samples.
 
-    The gaps are in the loss's units, and each true risk is an exact sum over the table. Batches
-    run on `jobs` threads (default: all cores), and the result does not depend on `jobs`. A fit
-    that does not converge, or a gap that is not finite, raises a `TrialError`.
+    Each trial draws n points from the population, fits the learner, and takes its true risk minus
+    its mean loss on those points. The true risk is an exact sum over the population's table, not an
+    estimate.
 
+    Parameters
+    ----------
+    learner : learner
+        One of gapcheck's learners, such as `RegularizedERM`.
+    population : Population
+        The distribution that the sample is drawn from.
+    n : int
+        The number of points in a sample, a whole number from 1 to 1e12. For a learner that depends
+        on the order of its sample (`FixedOrderSGD`, `PrivatePredictor`), at most 100,000.
+    trials : int
+        The number of independent samples, a whole number from 1 to 1e8.
+    rng : int, SeedSequence, Generator or None, optional
+        The source of randomness, or a seed of at least 0 for one. None gives different draws on
+        every call.
+    jobs : int, optional
+        The number of threads, from 1 to 1,024. The default is all cores. The result does not depend
+        on it.
+
+    Returns
+    -------
+    ndarray of shape (trials,)
+        The gap of each trial, in the loss's units.
+
+    Raises
+    ------
+    TrialError
+        If a fit does not converge, or a gap is not finite.
+
+    Examples
+    --------
     >>> from estimators import RegularizedERM, easy_population
     >>> learner = RegularizedERM(loss="logistic", lam=0.01)
     >>> gaps = sample_gaps(learner, easy_population(), n=1e8, trials=100, rng=0)

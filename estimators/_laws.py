@@ -16,7 +16,26 @@ BigIntegers: TypeAlias = NDArray[Any]  # of Python ints, which do not overflow
 
 
 class Enclosure(NamedTuple):
-    """Two rationals with the true value between them. `float` refuses ends that differ much."""
+    """Two fractions between which a true value is proved to lie.
+
+    The statistics of an `ExactLaw` are enclosures. `float` gives the midpoint if the ends agree to
+    a relative 1e-12 or an absolute 1e-30, and otherwise raises a ValueError.
+
+    Attributes
+    ----------
+    low : Fraction
+        The value is at least this.
+    high : Fraction
+        The value is at most this.
+
+    Examples
+    --------
+    >>> float(Enclosure(Fraction(1, 4), Fraction(1, 4)))
+    0.25
+    >>> float(Enclosure(Fraction(1, 4), Fraction(1, 2)))
+    Traceback (most recent call last):
+    ValueError: the value is only known to be from 0.25 to 0.5; use .low and .high
+    """
 
     low: Fraction
     high: Fraction
@@ -32,11 +51,37 @@ class Enclosure(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ExactLaw:
-    """A law that puts at least `weights[i] / total` on the value `values[i] / unit`.
+    """The distribution of a discrete variable X, in exact integer arithmetic.
 
-    The rest of the mass is `omitted`: it lies somewhere in `support`, and every statistic allows
-    for its worst placement. A window on a binomial and weights rounded down both show up there.
-    `known_mean` is the mean, if a closed form gives it; the atoms must bear it out.
+    A witness's `law` method returns one. It puts a probability of at least `weights[i] / total` on
+    the value `values[i] / unit`; such a pair is called an atom.
+
+    The atoms need not add up to 1, because a binomial's far tails may be left out and weights may
+    be rounded down. The rest of the mass is `omitted`. It lies somewhere in `support`, and every
+    statistic is an `Enclosure` that allows for its worst placement. `abs(law)` is the law of the
+    absolute value of X.
+
+    Attributes
+    ----------
+    values : ndarray of int
+        The numerators of the values, as Python integers.
+    unit : int
+        Their common denominator.
+    weights : ndarray of int
+        The numerators of the probabilities, as Python integers.
+    total : int
+        Their common denominator.
+    support : tuple of two Fraction
+        The ends of an interval in which X always lies.
+    known_mean : Fraction or None
+        The mean, if a closed form gives it. The atoms must bear it out.
+
+    Examples
+    --------
+    >>> from estimators import Memorizer
+    >>> law = Memorizer(n=2, gamma=0.5).law()  # the gap is 1/4, 1/2 or 3/4
+    >>> law.mean().low, law.exceedance(0.5).low, law.omitted
+    (Fraction(1, 2), Fraction(1, 4), Fraction(0, 1))
     """
 
     values: BigIntegers
@@ -48,11 +93,22 @@ class ExactLaw:
 
     @cached_property
     def omitted(self) -> Fraction:
-        """The probability that is not accounted for."""
+        """The probability that the atoms do not account for, as a fraction."""
         return 1 - Fraction(self.weights.sum(), self.total)
 
     def mean(self) -> Enclosure:
-        """Enclose E[X]."""
+        """Enclose the mean, E[X].
+
+        Returns
+        -------
+        Enclosure
+            Two fractions with the value between them. Both are `known_mean`, if that is given.
+
+        Raises
+        ------
+        ArithmeticError
+            If the atoms contradict `known_mean`.
+        """
         summed = self._expectation(self.values, self.unit, *self.support)
         if self.known_mean is None:
             return summed
@@ -61,15 +117,38 @@ class ExactLaw:
         return Enclosure(self.known_mean, self.known_mean)
 
     def abs_mean(self) -> Enclosure:
-        """Enclose E|X|."""
+        """Enclose the mean of the absolute value of X.
+
+        Returns
+        -------
+        Enclosure
+            Two fractions with the value between them.
+        """
         return abs(self).mean()
 
     def second_moment(self) -> Enclosure:
-        """Enclose E[X**2]."""
+        """Enclose the mean square, E[X**2].
+
+        Returns
+        -------
+        Enclosure
+            Two fractions with the value between them.
+        """
         return self._second_moment
 
     def exceedance(self, threshold: float) -> Enclosure:
-        """Enclose P(X > threshold)."""
+        """Enclose the probability P(X > threshold).
+
+        Parameters
+        ----------
+        threshold : float
+            The value that X must strictly exceed. Any finite number.
+
+        Returns
+        -------
+        Enclosure
+            Two fractions with the probability between them.
+        """
         values, at_or_above = self._sorted
         limit = np.array(math.floor(Fraction(threshold) * self.unit), dtype=object)
         above = len(values) - int(np.searchsorted(values[::-1], limit, side="right"))
@@ -78,7 +157,18 @@ class ExactLaw:
         return Enclosure(known, known + self.omitted if omitted_may_exceed else known)
 
     def quantile(self, delta: float) -> Enclosure:
-        """Enclose the 1 - delta quantile: the least t with P(X > t) <= delta."""
+        """Enclose the 1 - delta quantile, which is the least t with P(X > t) <= delta.
+
+        Parameters
+        ----------
+        delta : float
+            The probability that is allowed above the quantile, from 0 to 1.
+
+        Returns
+        -------
+        Enclosure
+            Two fractions with the quantile between them.
+        """
         allowed = math.floor(Fraction(between("delta", delta, 0, 1)) * self.total)
         values, at_or_above = self._sorted
 

@@ -18,10 +18,42 @@ class SignWitness(Witness):
 
     @abstractmethod
     def loss(self, *, total: ArrayLike, sign: int, seen: bool) -> Array:
-        """Return M(S, z) from the `total` of S's signs, z's `sign`, and whether z is in S."""
+        """Evaluate the witness M(S, z), which depends on S and z through three values only.
+
+        Parameters
+        ----------
+        total : array_like of int
+            The sum s of the signs in the sample S, from -n to n.
+        sign : {-1, 1}
+            The sign b of the point z.
+        seen : bool
+            Whether z is one of the points of S.
+
+        Returns
+        -------
+        ndarray
+            The loss, in [0, 1], with the shape of `total`.
+        """
 
     def sample_gaps(self, *, trials: float, rng: Seed = None) -> Array:
-        """Draw gaps by averaging `loss`, without the closed form that `law` uses."""
+        """Draw the gaps of independent samples.
+
+        Each gap is computed by averaging `loss`, without the closed form that `law` uses, so the
+        two can check each other.
+
+        Parameters
+        ----------
+        trials : int
+            The number of independent samples, a whole number from 1 to 1e8.
+        rng : int, SeedSequence, Generator or None, optional
+            The source of randomness, or a seed of at least 0 for one. None gives different draws on
+            every call.
+
+        Returns
+        -------
+        ndarray of shape (trials,)
+            The gaps, true risk minus empirical risk.
+        """
         trials = whole("trials", trials, 1, MOST_TRIALS)
         plus = generator_of(rng).binomial(self.n, 0.5, size=trials)
         total = 2 * plus - self.n
@@ -33,10 +65,32 @@ class SignWitness(Witness):
 
 
 class Memorizer(SignWitness):
-    """M(S, z) = gamma [z not in S] + (1 - gamma) (1 - b) / 2.
+    """A witness whose loss is lower by gamma on the points of its own sample.
 
-    With s the sum of the sample's signs, gap = gamma + (1 - gamma) s / (2 n).
+    A witness is a function M(S, z) into [0, 1], read as the loss at the point z after learning from
+    the sample S. It is gamma-stable, and is built to have a large gap (true risk minus empirical
+    risk).
 
+    A point z = (u, b) is a label u, which never repeats, and a fair sign b. Let s be the sum of the
+    sample's signs, and let [A] be 1 if A holds and 0 otherwise. Then
+
+        M(S, z) = gamma [z not in S] + (1 - gamma) (1 - b) / 2
+        gap = gamma + (1 - gamma) s / (2 n)
+
+    Its expected gap is gamma, the most that a gamma-stable function can have. The witness is
+    derived for gapcheck, and no person has refereed it. docs/derivations.md proves its stability
+    and the law of its gap.
+
+    Parameters
+    ----------
+    n : int
+        The number of points in the sample, a whole number from 1 to 1e10.
+    gamma : float
+        Uniform stability: the most that replacing one sample point changes M at any z. Finite and
+        at least 0; a value above 1 counts as 1.
+
+    Examples
+    --------
     >>> round(float(Memorizer(n=10_000, gamma=1e-4).law().quantile(0.05)), 8)
     0.00829918
     """
@@ -54,10 +108,35 @@ class Memorizer(SignWitness):
 
 
 class AlignedMemorizer(SignWitness):
-    """M(S, z) = gamma + (1 - 2 gamma) (1 - b) / 2 - a [z in S], for gamma <= 1/2.
+    """A witness whose memorized part has the same sign as its sampling error.
 
-    Here a = gamma clip(s / 2, -1, 1), with s the sum of the sample's signs. So the memorized part
-    has the sign of the sampling error: gap = a + (1 - 2 gamma) s / (2 n).
+    A witness is a function M(S, z) into [0, 1], read as the loss at the point z after learning from
+    the sample S. It is gamma-stable, and is built to have a large gap (true risk minus empirical
+    risk).
+
+    A point z = (u, b) is a label u, which never repeats, and a fair sign b. Let s be the sum of the
+    sample's signs, and let [A] be 1 if A holds and 0 otherwise. With a = gamma clip(s / 2, -1, 1),
+
+        M(S, z) = gamma + (1 - 2 gamma) (1 - b) / 2 - a [z in S]
+        gap = a + (1 - 2 gamma) s / (2 n)
+
+    The two terms never cancel, which makes the mean squared gap large. The witness is derived for
+    gapcheck, and no person has refereed it. docs/derivations.md proves its stability and the law of
+    its gap.
+
+    Parameters
+    ----------
+    n : int
+        The number of points in the sample, a whole number from 1 to 1e10.
+    gamma : float
+        Uniform stability: the most that replacing one sample point changes M at any z. From 0 to
+        1/2.
+
+    Examples
+    --------
+    >>> law = AlignedMemorizer(n=10_000, gamma=0.01).law()
+    >>> f"{float(law.second_moment()):.6e}"
+    '2.014029e-04'
     """
 
     def __post_init__(self) -> None:
@@ -78,10 +157,35 @@ class AlignedMemorizer(SignWitness):
 
 
 class SignedMemorizer(SignWitness):
-    """M(S, z) = (1 - gamma) (1 - b) / 2 + gamma [(z in S) == (s < 0)].
+    """A witness whose gap is at least gamma in absolute value on every sample.
 
-    With s the sum of the sample's signs, |gap| = gamma + (1 - gamma) |s| / (2 n). A search by
-    linear programs found it, and no larger second moment.
+    A witness is a function M(S, z) into [0, 1], read as the loss at the point z after learning from
+    the sample S. It is gamma-stable, and is built to have a large gap (true risk minus empirical
+    risk).
+
+    A point z = (u, b) is a label u, which never repeats, and a fair sign b. Let s be the sum of the
+    sample's signs, and let [A] be 1 if A holds and 0 otherwise. Then
+
+        M(S, z) = (1 - gamma) (1 - b) / 2 + gamma [(z in S) == (s < 0)]
+        |gap| = gamma + (1 - gamma) |s| / (2 n)
+
+    A search by linear programs found it, and found no larger second moment. The witness is derived
+    for gapcheck, and no person has refereed it. docs/derivations.md proves its stability and the
+    law of its gap.
+
+    Parameters
+    ----------
+    n : int
+        The number of points in the sample, a whole number from 1 to 1e10.
+    gamma : float
+        Uniform stability: the most that replacing one sample point changes M at any z. Finite and
+        at least 0; a value above 1 counts as 1.
+
+    Examples
+    --------
+    >>> law = SignedMemorizer(n=10_000, gamma=0.01).law()
+    >>> f"{float(law.second_moment()):.6e}"
+    '2.034911e-04'
     """
 
     def loss(self, *, total: ArrayLike, sign: int, seen: bool) -> Array:
@@ -97,10 +201,38 @@ class SignedMemorizer(SignWitness):
 
 
 class SwitchingMemorizer(SignWitness):
-    """M(S, z) = u(b s) if z is not in S, and u(b s - 2) - gamma if it is.
+    """A witness that turns a large sampling error of either sign into a positive gap.
 
-    Here u(x) = clip((1 + gamma - gamma x) / 2, gamma, 1), so it learns to favour the commoner sign.
-    Once |s| >= 1 + 1 / gamma, gap = gamma + (1 - gamma) |s| / (2 n).
+    A witness is a function M(S, z) into [0, 1], read as the loss at the point z after learning from
+    the sample S. It is gamma-stable, and is built to have a large gap (true risk minus empirical
+    risk).
+
+    A point z is a label, which never repeats, and a fair sign b. Let s be the sum of the sample's
+    signs, and u(x) = clip((1 + gamma - gamma x) / 2, gamma, 1). Then
+
+        M(S, z) = u(b s)                if z is not in S,
+        M(S, z) = u(b s - 2) - gamma    if it is.
+
+    So it learns to favour the commoner sign. Once |s| >= 1 + 1 / gamma,
+
+        gap = gamma + (1 - gamma) |s| / (2 n)
+
+    The witness is derived for gapcheck, and no person has refereed it. docs/derivations.md proves
+    its stability and the law of its gap.
+
+    Parameters
+    ----------
+    n : int
+        The number of points in the sample, a whole number from 1 to 1e10.
+    gamma : float
+        Uniform stability: the most that replacing one sample point changes M at any z. Finite and
+        at least 0; a value above 1 counts as 1.
+
+    Examples
+    --------
+    >>> law = SwitchingMemorizer(n=10_000, gamma=0.01).law()
+    >>> round(float(law.quantile(0.05)), 6)
+    0.019702
     """
 
     def loss(self, *, total: ArrayLike, sign: int, seen: bool) -> Array:

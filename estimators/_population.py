@@ -12,10 +12,27 @@ from estimators._types import Array
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Population:
-    """A distribution on finitely many distinct rows (x, y). Build one with `from_arrays`.
+    """A probability distribution on a finite table of distinct rows (x, y).
 
-    `X` and `y` are the raw data with duplicates merged, and `weights` sum to 1. `key` is a digest
-    of the three, and populations with the same key are equal.
+    Build one with `from_arrays`. Because the table is finite, a model's true risk is an exact
+    weighted sum over the rows, and a sample of any size is just a count for each row.
+
+    Attributes
+    ----------
+    X : ndarray of shape (rows, features)
+        The features, unscaled. The rows are sorted, and duplicates are merged.
+    y : ndarray of shape (rows,)
+        The label of each row, as numbers or as text.
+    weights : ndarray of shape (rows,)
+        The probability of each row. They are positive and sum to 1.
+    key : str
+        A digest of the three arrays. Populations with the same key are equal.
+
+    Examples
+    --------
+    >>> population = Population.from_arrays([[2.0], [1.0], [2.0]], ["yes", "no", "yes"])
+    >>> population.rows, population.y.tolist()
+    (2, ['no', 'yes'])
     """
 
     X: Array
@@ -25,10 +42,28 @@ class Population:
 
     @classmethod
     def from_arrays(cls, X: ArrayLike, y: ArrayLike, weights: ArrayLike | None = None) -> Self:
-        """Merge equal rows, drop rows of weight 0, and normalise the weights.
+        """Build a population from a table of points.
 
-        `X` has one row per point. `y` holds numbers or text labels.
+        Rows of weight 0 are dropped, equal rows are merged, the rows are sorted, and the weights
+        are scaled to sum to 1.
 
+        Parameters
+        ----------
+        X : array_like of shape (points, features)
+            The features, one row for each point. A dense, non-empty table of finite real numbers.
+        y : array_like of shape (points,)
+            The labels: either all finite numbers or all text.
+        weights : array_like of shape (points,), optional
+            The relative probability of each point. Finite, at least 0, and not all 0. By default
+            all points are equally likely.
+
+        Returns
+        -------
+        Population
+            The distribution. Its arrays are read-only.
+
+        Examples
+        --------
         >>> Population.from_arrays([[1.0], [2.0], [1.0], [1.0]], [0, 1, 0, 0]).weights
         array([0.75, 0.25])
         """

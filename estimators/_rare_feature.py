@@ -15,13 +15,49 @@ _PRECISION = 10**30
 
 @dataclass(frozen=True, kw_only=True)
 class RareFeature(Witness):
-    """M(S, x) = 1 - max_j a_j x_j on D fair bits, with a_j = min(1, gamma max(0, c_j - h)).
+    """A witness whose gap at the failure probability delta grows like gamma ln(1 / delta).
 
-    Here c_j counts the sample points with bit j set, h = `threshold` is at least n / 2, and
-    D = floor(1 / P(c_j > h)). D is astronomically large, so no point is ever built.
+    A witness is a function M(S, z) into [0, 1], read as the loss at the point z after learning from
+    the sample S. It is gamma-stable, and is built to have a large gap (true risk minus empirical
+    risk).
 
-    The law covers only the samples in which exactly one c_j exceeds h, and omits the other half
-    or more. It can show that the gap is often large, never that it is small.
+    A point x is D fair bits, and c_j counts the sample points that have bit j set. The witness
+    lowers its loss on a bit whose count passes the threshold h:
+
+        M(S, x) = 1 - max_j a_j x_j,   with a_j = min(1, gamma max(0, c_j - h))
+
+    D is floor(1 / P(c_j > h)), so that about one bit passes. It is astronomically large, so no
+    point is ever built and the gap cannot be sampled.
+
+    The law covers only the samples in which exactly one c_j exceeds h, and omits the other half or
+    more. It can show that the gap is often large, never that it is small.
+
+    Parameters
+    ----------
+    n : int
+        The number of points in the sample, a whole number from 2 to 1e10.
+    gamma : float
+        Uniform stability: the most that replacing one sample point changes M at any z. Finite and
+        at least 0; a value above 1 counts as 1.
+    threshold : int
+        The threshold h, a whole number from n / 2 to n - 1. `bounds.rare_feature_threshold` finds a
+        good one.
+
+    Notes
+    -----
+    The witness is derived for gapcheck, and no person has refereed it. docs/derivations.md proves
+    its stability and the law of its gap.
+
+    It is a one-scale simplification of an idea of Dewasurendra, arXiv 2608.24098. A public tracker
+    lists that paper as withdrawn by arXiv over its authorship, and nothing here rests on it.
+
+    Examples
+    --------
+    Much of the law is omitted, so read the lower end of a quantile:
+
+    >>> law = RareFeature(n=10_000, gamma=0.01, threshold=7_000).law()
+    >>> round(float(law.quantile(1e-6).low), 4)
+    0.0323
     """
 
     threshold: int
@@ -32,6 +68,13 @@ class RareFeature(Witness):
         object.__setattr__(self, "threshold", threshold)
 
     def law(self) -> ExactLaw:
+        """Compute the part of the gap's distribution in which exactly one count passes h.
+
+        Returns
+        -------
+        ExactLaw
+            The law of the gap. The other samples, half or more, are its `omitted` mass.
+        """
         weights, total = upper_tail(self.n, self.threshold + 1)
         excess = np.arange(1, len(weights) + 1).astype(object)
         top, bottom = self.gamma.as_integer_ratio()
@@ -41,7 +84,15 @@ class RareFeature(Witness):
         return ExactLaw(values, 2 * self.n * bottom, weights, total * _PRECISION, GAP_SUPPORT)
 
     def minorant_law(self) -> ExactLaw:
-        """Return the nearly complete law of the gap where `law` knows it, and of -1 elsewhere."""
+        """Compute the distribution of a variable that is never above the gap.
+
+        The variable equals the gap on the samples that `law` covers, and is -1 on the others.
+
+        Returns
+        -------
+        ExactLaw
+            Its law. Almost no mass is omitted, so its enclosures are narrow.
+        """
         law = self.law()
         rest = (_PRECISION - self._exactly_one()[1]) * (law.total // _PRECISION)
         values, weights = (np.array([x], dtype=object) for x in (-law.unit, rest))

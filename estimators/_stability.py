@@ -23,8 +23,30 @@ _MOST_SAMPLES = 10**5
 class StabilityWitness:
     """Two samples that differ in their last point, and the point whose loss that changes.
 
-    Points are rows of `population.X`. The samples share `shared`, pairs of (row, count), and end
-    with `first` or with `second`.
+    `measure_stability` returns one. It shows that the learner is not gamma-stable for any gamma
+    below `change`. Every point is given as the index of a row of `population.X`.
+
+    Attributes
+    ----------
+    shared : tuple of (int, int)
+        The n - 1 points that both samples have, as pairs (row, count).
+    first : int
+        The last point of one sample.
+    second : int
+        The last point of the other.
+    point : int
+        The point at which the two fits' losses are compared.
+    change : float
+        The absolute difference between those losses.
+
+    Examples
+    --------
+    >>> from estimators import RegularizedERM
+    >>> signs = Population.from_arrays([[1], [1]], [-1, 1])
+    >>> learner = RegularizedERM(loss="linear", lam=0.5, radius=0.5)
+    >>> witness = measure_stability(learner, signs, n=100, rng=0)
+    >>> round(witness.change, 12), round(witness.replay(learner, signs), 12)
+    (0.04, 0.04)
     """
 
     shared: tuple[tuple[int, int], ...]
@@ -34,7 +56,20 @@ class StabilityWitness:
     change: float
 
     def replay(self, learner: AnyLearner, population: Population) -> float:
-        """Fit both samples again, and return the change in the loss at `point`."""
+        """Fit both samples again, and return the change in the loss at `point`.
+
+        Parameters
+        ----------
+        learner : learner
+            The learner to fit. To confirm `change`, pass the one that was searched.
+        population : Population
+            The table whose rows the witness refers to.
+
+        Returns
+        -------
+        float
+            The absolute difference between the two losses.
+        """
         shared = np.zeros((2, population.rows), np.int64)
         for row, count in self.shared:
             shared[:, row] = count
@@ -59,11 +94,37 @@ def _losses(learner: AnyLearner, population: Population, shared: Rows, last: Row
 def measure_stability(
     learner: AnyLearner, population: Population, *, n: float, rng: Seed = None, rounds: int = 12
 ) -> StabilityWitness:
-    """Search the samples of n rows of the table for the replacement that changes a loss the most.
+    """Search for the replacement of one sample point that changes a learner's loss the most.
 
-    Random neighbours are far too kind, so it climbs: each of `rounds` tries other points as the
-    pair, then other shared points. Every row of the table is tried as the test point.
+    The change that it finds is a lower bound on the learner's uniform stability gamma. So it can
+    refute a declared gamma, but never prove one.
 
+    Random pairs of samples show far less than the worst case, so the search climbs. Each round
+    tries other rows as the point that differs, and then other rows as the shared points. The loss
+    is compared at every row of the table.
+
+    Parameters
+    ----------
+    learner : learner
+        One of gapcheck's learners, such as `RegularizedERM`.
+    population : Population
+        The table whose rows make up the samples.
+    n : int
+        The number of points in a sample, a whole number from 1 to 1e12. For a learner that depends
+        on the order of its sample (`FixedOrderSGD`, `PrivatePredictor`), at most 100,000.
+    rng : int, SeedSequence, Generator or None, optional
+        The source of randomness, or a seed of at least 0 for one. None gives different draws on
+        every call.
+    rounds : int, default 12
+        The number of rounds of the search, from 1 to 10,000.
+
+    Returns
+    -------
+    StabilityWitness
+        The best pair of samples found, and its `change`.
+
+    Examples
+    --------
     >>> from estimators import RegularizedERM
     >>> signs = Population.from_arrays([[1], [1]], [-1, 1])
     >>> learner = RegularizedERM(loss="linear", lam=0.5, radius=0.5)
@@ -145,9 +206,33 @@ class _Search:
 
 
 def enumerate_stability(learner: AnyLearner, population: Population, *, n: int) -> float:
-    """Return the largest change over all samples of n rows of a tiny table, up to rounding.
+    """Compute a learner's uniform stability on a tiny table, by trying every sample.
 
-    The number of samples, rows**n, is at most 100,000.
+    This is the largest change in the loss at any row that replacing one point of any sample makes.
+    It is exact up to rounding, for samples and test points from this table.
+
+    Parameters
+    ----------
+    learner : learner
+        One of gapcheck's learners, such as `RegularizedERM`.
+    population : Population
+        The table whose rows make up the samples. At most 1,000 rows.
+    n : int
+        The number of points in a sample, from 1 to 16. The number of samples, rows**n, is at most
+        100,000.
+
+    Returns
+    -------
+    float
+        The largest change, in the loss's units.
+
+    Examples
+    --------
+    >>> from estimators import RegularizedERM
+    >>> signs = Population.from_arrays([[1], [1]], [-1, 1])
+    >>> learner = RegularizedERM(loss="linear", lam=1, radius=0.5)
+    >>> round(enumerate_stability(learner, signs, n=8), 9)  # 2 / (lam n)
+    0.25
     """
     n, rows = whole("n", checked_size(learner, population, n), 1, 16), population.rows
     if rows**n > _MOST_SAMPLES or rows > 1000:

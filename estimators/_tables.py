@@ -14,10 +14,21 @@ _MOST_CELLS = 10**8
 
 @functools.cache
 def anes96() -> Population:
-    """Return the 1996 American National Election Study, as statsmodels ships it (public domain).
+    """Return the 1996 American National Election Study as a population.
 
-    The label is +1 for an expected vote for Dole and -1 for Clinton. The nine features are the
-    other columns, with the town's population in logarithms, each standardized over the table.
+    The data are in the public domain, and are read from the copy that statsmodels ships. The label
+    is +1 for an expected vote for Dole and -1 for Clinton. The nine features are the other columns,
+    with the town's population in logarithms. Each is standardized over the table.
+
+    Returns
+    -------
+    Population
+        The table, in which every respondent is equally likely.
+
+    Examples
+    --------
+    >>> anes96().X.shape
+    (943, 9)
     """
     from statsmodels.datasets import anes96 as source
 
@@ -27,10 +38,21 @@ def anes96() -> Population:
 
 @functools.cache
 def randhie() -> Population:
-    """Return the RAND Health Insurance Experiment, as statsmodels ships it (public domain).
+    """Return the RAND Health Insurance Experiment as a population.
 
-    The label is +1 for at least one outpatient visit to a doctor. The nine features are the other
-    columns, each standardized over the table.
+    The data are in the public domain, and are read from the copy that statsmodels ships. The label
+    is +1 for at least one outpatient visit to a doctor, and -1 for none. The nine features are the
+    other columns, each standardized over the table.
+
+    Returns
+    -------
+    Population
+        The table, with equal records merged into one row of greater weight.
+
+    Examples
+    --------
+    >>> randhie().X.shape
+    (4086, 9)
     """
     from statsmodels.datasets import randhie as source
 
@@ -39,9 +61,33 @@ def randhie() -> Population:
 
 
 def synthetic_population(*, rows: int, features: int, noise: float, rng: Seed) -> Population:
-    """Draw a table of random unit vectors, labelled by a random half-space.
+    """Draw a random table for binary classification.
 
-    Each label is then flipped, once and for all, with probability `noise`.
+    The rows are random unit vectors, labelled -1 or +1 by the side of a random hyperplane through
+    the origin on which they lie. Each label is then flipped with probability `noise`. The flips are
+    part of the table: they are not drawn again for each sample.
+
+    Parameters
+    ----------
+    rows : int
+        The number of points to draw, at least 2.
+    features : int
+        Their dimension, at least 1. The product of `rows` and `features` is at most 1e8.
+    noise : float
+        The probability that a label is flipped, from 0 to 0.5.
+    rng : int, SeedSequence, Generator or None
+        The source of randomness, or a seed of at least 0 for one. None gives different draws on
+        every call.
+
+    Returns
+    -------
+    Population
+        The table, in which every drawn point is equally likely.
+
+    Examples
+    --------
+    >>> synthetic_population(rows=50, features=3, noise=0.1, rng=0).X.shape
+    (50, 3)
     """
     rows = whole("rows", rows, 2, _MOST_CELLS)
     features = whole("features", features, 1, _MOST_CELLS // rows)
@@ -55,16 +101,41 @@ def synthetic_population(*, rows: int, features: int, noise: float, rng: Seed) -
 
 @functools.cache
 def easy_population() -> Population:
-    """Return a seeded table of 32 rows in 4 dimensions with 10% of its labels flipped."""
+    """Return a small, fixed table for binary classification.
+
+    It is `synthetic_population` with 32 rows in 4 dimensions and a fixed seed. Each label was
+    flipped with probability 0.1.
+
+    Returns
+    -------
+    Population
+        The same table on every call, with labels -1 and +1.
+
+    Examples
+    --------
+    >>> easy_population().X.shape
+    (32, 4)
+    """
     return synthetic_population(rows=32, features=4, noise=0.1, rng=0)
 
 
 @functools.cache
 def hard_population() -> Population:
-    """Return a seeded table of 1,024 rows in 128 dimensions with 40% of its labels flipped.
+    """Return a fixed table on which learners overfit.
 
-    The rows are nearly orthogonal and the labels mostly noise, so a learner memorizes about as
-    much as its stability allows.
+    It is `synthetic_population` with 1,024 rows in 128 dimensions and a fixed seed. Each label was
+    flipped with probability 0.4. The rows are nearly orthogonal and the labels are mostly noise, so
+    a learner memorizes about as much as its stability allows.
+
+    Returns
+    -------
+    Population
+        The same table on every call, with labels -1 and +1.
+
+    Examples
+    --------
+    >>> hard_population().X.shape
+    (1024, 128)
     """
     return synthetic_population(rows=1024, features=128, noise=0.4, rng=0)
 

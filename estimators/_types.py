@@ -14,7 +14,23 @@ MOST_TRIALS = 10**8
 
 
 class TrialError(RuntimeError):
-    """A trial gave no usable result. `trial` counts from 0."""
+    """The error raised when one trial of a simulation gives no usable result.
+
+    A fit may have failed to converge, or a result may not be finite. The trial is not dropped,
+    because that would bias the others.
+
+    Parameters
+    ----------
+    trial : int
+        The index of the trial, counted from 0. Kept as an attribute.
+    cause : str
+        What went wrong. Kept as an attribute.
+
+    Examples
+    --------
+    >>> print(TrialError(3, "its result is nan"))
+    trial 3 failed: its result is nan
+    """
 
     def __init__(self, trial: int, cause: str) -> None:
         super().__init__(trial, cause)

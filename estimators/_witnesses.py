@@ -26,4 +26,10 @@ class Witness(ABC):
 
     @abstractmethod
     def law(self) -> ExactLaw:
-        """Return the law of the gap."""
+        """Compute the distribution of the gap, in integer arithmetic and without sampling.
+
+        Returns
+        -------
+        ExactLaw
+            The law of the gap over the draw of the sample.
+        """

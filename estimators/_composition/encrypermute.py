@@ -31,11 +31,39 @@ class Ciphertext(int):
 
 @dataclass(frozen=True, kw_only=True)
 class Encrypermute:
-    """Hide t points under a one-time pad: the rank r of the order of the k points before them.
+    """An algorithm that publishes some sample points, encrypted by the order of others.
 
-    The output is (m + r) mod k!, with m those t points read as one integer. If the n points are not
-    distinct, it is a uniform number below k!. By default t = floor(k log_n(k) / 20), at most n - k,
-    and a point has ceil(5 log2 n) bits. `pad=False` leaves r out, which makes a control.
+    The first k points of a sample of distinct points are in one of k! orders, all equally likely.
+    The rank r of that order serves as a one-time pad. With m the next t points read as one integer,
+    the output is
+
+        (m + r) mod k!
+
+    If the n points are not distinct, the output is a uniform number below k!. Alone, the output
+    gives no way to overfit, but anyone who knows the first k points can decode t more. This is
+    Algorithm 4 of Nissim, Smith, Steinke, Stemmer and Ullman (2018).
+
+    Parameters
+    ----------
+    n : int
+        The number of points in the sample, from 2 to 100,000.
+    k : int
+        The number of points whose order is the key, from 1 to n - 1.
+    t : int, default 0
+        The number of points to hide, from 1 to n - k. They must fit: 2**(bits t) <= k!. The value 0
+        chooses the paper's floor(k log_n(k) / 20), capped at n - k, which must then be at least 1.
+    bits : int, default 0
+        The length of a point, from 1 to 10,000. The value 0 chooses ceil(5 log2 n).
+    pad : bool, default True
+        Whether to add r. False publishes m in the clear, which makes a control: a broken version
+        that a test should catch.
+
+    Examples
+    --------
+    >>> algorithm = Encrypermute(n=5, k=4, t=1, bits=3)
+    >>> output = algorithm.publish([6, 1, 4, 2, 7])
+    >>> algorithm.decode([6, 1, 4, 2], output)
+    [7]
     """
 
     n: int
@@ -60,11 +88,37 @@ class Encrypermute:
             raise ValueError(f"{t} points of {bits} bits do not fit below k! for k = {k}")
 
     def publish(self, points: Sequence[int], rng: Seed = None) -> int:
-        """Return the output, a number below k!."""
+        """Run the algorithm on a sample.
+
+        Parameters
+        ----------
+        points : sequence of int
+            The sample, in order: n integers from 0 to 2**bits - 1.
+        rng : int, SeedSequence, Generator or None, optional
+            The source of randomness, or a seed for one. It is used only if two points are equal.
+
+        Returns
+        -------
+        int
+            The output, from 0 to k! - 1. Its repr is hexadecimal, as it can be very long.
+        """
         return self._publish(checked_points(points, self.n, self.bits), rng)
 
     def decode(self, known: Sequence[int], output: int) -> list[int]:
-        """Return the t hidden points, given the k points before them."""
+        """Recover the hidden points from the output and the k points before them.
+
+        Parameters
+        ----------
+        known : sequence of int
+            The first k points of the sample, in order.
+        output : int
+            What `publish` returned.
+
+        Returns
+        -------
+        list of int
+            The t hidden points. They are right whenever the sample's points were distinct.
+        """
         key = checked_points(known, self.k, self.bits)
         return self._reveal(output, self._pad(key))
 

@@ -19,7 +19,29 @@ def point_bits(n: int) -> int:
 
 
 def random_points(n: float, rng: Seed = None) -> list[int]:
-    """Draw n points uniformly from the integers of ceil(5 log2 n) bits."""
+    """Draw a sample for the composition experiments: n uniform integers of ceil(5 log2 n) bits.
+
+    With that many bits, the points are distinct except with probability at most 1 / (2 n**3).
+
+    Parameters
+    ----------
+    n : int
+        The number of points, from 2 to 100,000.
+    rng : int, SeedSequence, Generator or None, optional
+        The source of randomness, or a seed of at least 0 for one. None gives different draws on
+        every call.
+
+    Returns
+    -------
+    list of int
+        The points, as Python integers. They have more than 64 bits from n = 7,132.
+
+    Examples
+    --------
+    >>> points = random_points(16, rng=0)
+    >>> len(points), max(points) < 2**20
+    (16, True)
+    """
     n = whole("n", n, 2, MOST_POINTS)
     bits = point_bits(n)
     width, mask = math.ceil(bits / 8), 2**bits - 1

@@ -30,7 +30,25 @@ _KEY_POINTS = 35  # the least k with k! >= 2**128
 
 @dataclass(frozen=True)
 class Outputs:
-    """All that a composition publishes: the first points in the clear, and one number a piece."""
+    """All that a composition publishes about a sample.
+
+    The `publish` method of `Composition` or `TwoAlgorithmComposition` returns one, and its `decode`
+    method turns that back into the sample.
+
+    Attributes
+    ----------
+    prefix : tuple of int
+        The first points of the sample, in the clear.
+    ciphertexts : tuple of int
+        One number from each of the other algorithms.
+
+    Examples
+    --------
+    >>> from estimators import random_points
+    >>> outputs = Composition(n=4096).publish(random_points(4096, rng=0))
+    >>> len(outputs.prefix), len(outputs.ciphertexts)
+    (64, 131)
+    """
 
     prefix: tuple[int, ...]
     ciphertexts: tuple[int, ...]
@@ -49,22 +67,46 @@ class _Scheme(ABC):
 
     @property
     def prefix_length(self) -> int:
-        """ceil(n**alpha)"""
+        """The number of points that are published in the clear, ceil(n**alpha)."""
         return _prefix_length(self.n, self._exponent)
 
     @property
     def bits(self) -> int:
-        """The length of a point, ceil(5 log2 n)."""
+        """The length of a point in bits, ceil(5 log2 n)."""
         return point_bits(self.n)
 
     def publish(self, points: Sequence[int], rng: Seed = None) -> Outputs:
-        """Run every algorithm of the composition on the sample."""
+        """Run every algorithm of the composition on a sample.
+
+        Parameters
+        ----------
+        points : sequence of int
+            The sample, in order: n integers from 0 to 2**bits - 1, as from `random_points`.
+        rng : int, SeedSequence, Generator or None, optional
+            The source of randomness, or a seed for one. It is used only if two points are equal.
+
+        Returns
+        -------
+        Outputs
+            The prefix and the ciphertexts.
+        """
         exact = checked_points(points, self.n, self.bits)
         prefix = tuple(exact[: self.prefix_length])
         return Outputs(prefix, tuple(self._encrypt(exact, generator_of(rng))))
 
     def decode(self, outputs: Outputs) -> list[int]:
-        """Return the whole sample, in order. It is right whenever the points were distinct."""
+        """Recover the whole sample from the published outputs alone.
+
+        Parameters
+        ----------
+        outputs : Outputs
+            What `publish` returned.
+
+        Returns
+        -------
+        list of int
+            The n points, in order. They are right whenever the sample's points were distinct.
+        """
         prefix = checked_points(outputs.prefix, self.prefix_length, self.bits)
         return self._decrypt(prefix, outputs.ciphertexts)
 
@@ -97,10 +139,26 @@ class _Scheme(ABC):
 
 
 class Composition(_Scheme):
-    """Publish the first ceil(n**alpha) points, and copies of Encrypermute with k <- k + t.
+    """Algorithms that each generalize alone, but together reveal the whole sample.
 
-    Each copy's pad is the order of points that the earlier outputs have given away (Theorem 3.1).
+    The first publishes a prefix of the sample. Each of the others is a copy of `Encrypermute`,
+    whose key is the order of the k points that the earlier outputs have given away. It hides t
+    more, so the next copy has k + t in place of k. Someone who sees all the outputs can decode
+    every point, and so write a query that overfits.
 
+    This is the construction for Theorems 1.4 and 3.1 of Nissim, Smith, Steinke, Stemmer and Ullman
+    (2018).
+
+    Parameters
+    ----------
+    n : int
+        The number of points in the sample, at most 100,000. It must be large enough for the first
+        copy to hide a point; if it is not, the error names a size that works.
+    alpha : float, default 0.5
+        The exponent that sets the prefix's length, ceil(n**alpha). From 0.1 to 0.9.
+
+    Examples
+    --------
     >>> from estimators import random_points
     >>> scheme, points = Composition(n=4096), random_points(4096, rng=0)
     >>> len(scheme.copies), scheme.decode(scheme.publish(points)) == points
@@ -109,6 +167,7 @@ class Composition(_Scheme):
 
     @functools.cached_property
     def copies(self) -> tuple[Encrypermute, ...]:
+        """The copies of `Encrypermute`, in the order in which they are decoded."""
         copies = [Encrypermute(n=self.n, k=self.prefix_length)]
         while (revealed := copies[-1].k + copies[-1].t) < self.n:
             copies.append(Encrypermute(n=self.n, k=revealed))
@@ -139,11 +198,29 @@ class Composition(_Scheme):
 
 
 class TwoAlgorithmComposition(_Scheme):
-    """Publish the first ceil(n**alpha) points, and the rest encrypted under their order's rank.
+    """Two algorithms that together reveal the whole sample.
 
-    The conference paper omits its construction for Theorem 1.5, and this one is a reconstruction.
-    The cipher's stream is SHAKE-128 of the rank, which needs a prefix of 35 points for 128 bits.
-    The decryption can be checked; that the ciphertext alone hides the points is assumed.
+    The first publishes a prefix of the sample. The second publishes the other points, encrypted
+    under the rank of the prefix's order. The cipher's stream is SHAKE-128 of that rank.
+
+    This illustrates Theorem 1.5 of Nissim, Smith, Steinke, Stemmer and Ullman (2018). The
+    conference paper omits its construction, and this one is a reconstruction. The decryption can be
+    checked; that the ciphertext alone hides the points is assumed.
+
+    Parameters
+    ----------
+    n : int
+        The number of points in the sample, at most 100,000. The prefix must be shorter than the
+        sample, and needs at least 35 points for a key of 128 bits.
+    alpha : float, default 0.5
+        The exponent that sets the prefix's length, ceil(n**alpha). From 0.1 to 0.9.
+
+    Examples
+    --------
+    >>> from estimators import random_points
+    >>> scheme, points = TwoAlgorithmComposition(n=2000), random_points(2000, rng=0)
+    >>> scheme.prefix_length, scheme.decode(scheme.publish(points)) == points
+    (45, True)
     """
 
     def _works(self, n: int) -> bool:

@@ -21,12 +21,50 @@ _CHECKPOINT_RATIO = 1.02
 
 @dataclass(frozen=True, kw_only=True)
 class AttackResult(GameResult):
-    """A game's result, with the scores that Claims 2.4 to 2.7 are about."""
+    """What was measured in one fingerprinting attack.
+
+    It is a `GameResult` with the analyst's final scores, which Claims 2.4 to 2.7 of Nissim, Smith,
+    Steinke, Stemmer and Ullman (2018) are about. An error is an answer's distance from the true
+    mean, and an overfit is the sample mean's distance from it.
+
+    Attributes
+    ----------
+    rounds : int
+        The number of queries that were put to the mechanism.
+    withheld : int
+        The number of those that it did not answer. Always 0 here.
+    max_error : float
+        The largest error of an answer.
+    max_overfit : float
+        The largest overfit of a query, including the last one, which is made from the scores.
+    last_answer : float
+        The answer in the last round.
+    sample_mean : float
+        The last query's mean on the sample.
+    true_mean : float
+        The last query's mean on the population.
+    tau : float
+        The analyst's scale. An element is accused when its score passes tau - 1 in absolute value.
+    max_score : float
+        The largest absolute score of an element.
+    total_score : float
+        The sum of all the elements' scores.
+    outside_score : float
+        The sum of the scores of the elements that are not in the sample.
+    outside_accused : int
+        The number of accused elements that are not in the sample.
+
+    Examples
+    --------
+    >>> result = fingerprinting_attack(n=200, eps=0.2, k=200, rng=0)
+    >>> result.rounds, result.max_score <= result.tau, result.outside_accused
+    (200, True, 0)
+    """
 
     tau: float
-    max_score: float  # in absolute value
+    max_score: float
     total_score: float
-    outside_score: float  # summed over the elements that are not in the sample
+    outside_score: float
     outside_accused: int
 
 
@@ -41,14 +79,43 @@ def fingerprinting_attack(
     threshold: float | None = None,
     masked: bool = False,
 ) -> AttackResult:
-    """Play `FingerprintingAnalyst(eps=eps, k=k, ...)` against a mechanism with n points.
+    """Run the fingerprinting attack against a mechanism, with compiled code.
 
-    The mechanism is `SampleMean` by default, or `GaussianNoise`, `DomainAverage` or `Hybrid`. The
-    result has the law of `play`'s, which takes any mechanism and is tens of times slower.
+    The attack asks k random queries to work out which elements are in the sample, and then makes a
+    last query that overfits to them; see `FingerprintingAnalyst`. The result has the same
+    distribution as that of `play` with that analyst. `play` takes any mechanism, but is tens of
+    times slower.
 
-    With `masked`, the analyst is wrapped in `Masked`. Random masks leave a query's values on the
-    population alone and make its domain average exactly 1/2, so none needs to be drawn.
+    Parameters
+    ----------
+    n : int
+        The number of points in the mechanism's sample, from 1 to 1e7. 8 n / eps is at most 1e8.
+    eps : float
+        The accuracy that the attack is meant to defeat. Positive, and at most 1.
+    k : int
+        The number of rounds, from 1 to 1e10. Memory does not grow with it.
+    rng : int, SeedSequence, Generator or None, optional
+        The source of randomness, or a seed of at least 0 for one. None gives different draws on
+        every call.
+    mechanism : SampleMean, GaussianNoise, DomainAverage or Hybrid, optional
+        The mechanism to attack. The default is `SampleMean()`. Subclasses are refused; `play` takes
+        any mechanism.
+    sharpened : bool, default False
+        If False, the last query is score / tau, as in the paper. If True, it is the sign of the
+        score, which overfits after far fewer rounds.
+    threshold : float, optional
+        A value of tau to use in place of the paper's. Finite, and at least 1.
+    masked : bool, default False
+        Whether to wrap the analyst in `Masked`. Random masks leave a query's values on the
+        population alone and make its domain average exactly 1/2, so none needs to be drawn.
 
+    Returns
+    -------
+    AttackResult
+        The errors, the overfit and the analyst's scores.
+
+    Examples
+    --------
     >>> fingerprinting_attack(n=200, eps=0.2, k=200, sharpened=True, rng=0).lost_by(0.2)
     'overfitting'
     """
@@ -61,10 +128,38 @@ def fingerprinting_attack(
 def attack_until_won(
     *, n: float, eps: float, k: float, mechanism: Compiled | None = None, rng: Seed = None
 ) -> AttackResult:
-    """Run the sharpened analyst until the mechanism has lost, or for k rounds.
+    """Run the sharpened fingerprinting attack until the mechanism has lost, or for k rounds.
 
-    The game is judged every eight rounds, or every 2% of them if that is more. So `rounds` in the
-    result is the first checkpoint at which the analyst would have won by stopping.
+    The attack is `fingerprinting_attack` with `sharpened=True`. The mechanism has lost when some
+    answer is off by more than eps, or some query overfits by more than eps. That is judged at
+    checkpoints: every eight rounds, or about every 2% of the rounds so far if that is more.
+
+    Parameters
+    ----------
+    n : int
+        The number of points in the mechanism's sample, from 1 to 1e7. 8 n / eps is at most 1e8.
+    eps : float
+        The accuracy that the attack is meant to defeat. Positive, and at most 1.
+    k : int
+        The most rounds to play, from 1 to 1e10.
+    mechanism : SampleMean, GaussianNoise, DomainAverage or Hybrid, optional
+        The mechanism to attack. The default is `SampleMean()`. Subclasses are refused; `play` takes
+        any mechanism.
+    rng : int, SeedSequence, Generator or None, optional
+        The source of randomness, or a seed of at least 0 for one. None gives different draws on
+        every call.
+
+    Returns
+    -------
+    AttackResult
+        The result at the first checkpoint at which the analyst would have won by stopping, or else
+        after k rounds. Its `rounds` says when that was, and `lost_by(eps)` says how.
+
+    Examples
+    --------
+    >>> result = attack_until_won(n=200, eps=0.2, k=1000, rng=0)
+    >>> result.lost_by(0.2), result.rounds < 100
+    ('overfitting', True)
     """
     analyst = FingerprintingAnalyst(eps=eps, k=k, sharpened=True)  # type: ignore[arg-type]
     game = _Game(analyst, mechanism or SampleMean(), n, rng)

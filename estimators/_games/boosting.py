@@ -42,11 +42,31 @@ class _Coins:
 
 @dataclass(frozen=True, kw_only=True)
 class BoostingAnalyst:
-    """Submit k random label vectors, then the majority vote of the lucky ones: k + 1 queries.
+    """An analyst that climbs a leaderboard by combining lucky guesses.
 
-    The lucky ones are those with a loss of at most 1/2 or, if `records_only`, those that lowered
-    the best released loss, which is the form of the attack against the Ladder. Ties in the vote are
-    broken at random. With `vote=False` it stops after the k queries, which are not adaptive.
+    It submits k random label vectors, and then the majority vote of the lucky ones: k + 1 queries
+    in all. Ties in the vote are broken at random. Every submission has a true loss of 1/2, so any
+    progress on the leaderboard is overfitting. This is the attack of Blum and Hardt (ICML 2015).
+
+    Parameters
+    ----------
+    k : int
+        The number of random submissions, from 1 to 1e7. With a sample of n points, n (k + 1) is at
+        most 8e9.
+    records_only : bool, default False
+        If False, the lucky submissions are those with a reported loss of at most 1/2. If True, they
+        are those that lowered the best released loss, which is the form of the attack against the
+        `Ladder`.
+    vote : bool, default True
+        Whether to submit the vote. If False it stops after the k random submissions, which are not
+        adaptive.
+
+    Examples
+    --------
+    >>> from estimators import SampleMean, play
+    >>> result = play(SampleMean(), BoostingAnalyst(k=400), n=4000, rng=0)
+    >>> result.true_mean, result.last_answer < 0.45
+    (0.5, True)
     """
 
     k: int
@@ -57,9 +77,38 @@ class BoostingAnalyst:
         object.__setattr__(self, "k", whole("k", self.k, 1, 10**7))
 
     def population(self, n: int, rng: np.random.Generator) -> _Coins:
+        """Choose a population in which each submission is wrong on each point by a fair coin.
+
+        Parameters
+        ----------
+        n : int
+            The number of points that the sample will have. It is not used here.
+        rng : Generator
+            The analyst's source of randomness. It is not used here.
+
+        Returns
+        -------
+        population
+            The distribution, for `play` to draw from.
+        """
         return _Coins(self.k + 1)
 
     def queries(self, population: _Coins, rng: np.random.Generator) -> Queries:
+        """Submit the random guesses, and then the vote. The generator is sent each reported loss.
+
+        Parameters
+        ----------
+        population : object
+            What the method `population` returned.
+        rng : Generator
+            The analyst's source of randomness. It is not used here, as the guesses are drawn with
+            the sample.
+
+        Yields
+        ------
+        list of int
+            The indices of the guesses whose majority vote is submitted.
+        """
         lucky, best = [], math.inf
         for j in range(self.k):
             loss = yield [j]

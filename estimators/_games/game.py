@@ -21,11 +21,34 @@ Queries: TypeAlias = Generator[Any, float | None, Any]
 
 @dataclass(frozen=True, eq=False)
 class Query:
-    """What a mechanism is shown. A natural one gets only `values`, on its sample, and `round`.
+    """What a mechanism is shown of one query.
 
-    One with `natural = False` also gets the query as a function on the domain: its `domain_mean`
-    and, where the domain falls into few cells on which the query is constant, its `table` over
-    those and the `cells` of the sample's points. None of that says which cells the population uses.
+    A query is a function on the domain, the set of all possible points, and the mechanism must
+    estimate its true mean. A natural mechanism sees only the query's values on its own sample, so
+    it gets just `values` and `round`.
+
+    A mechanism with the attribute `natural = False` also gets the query as a function on the
+    domain. It gets `domain_mean` and, where the domain falls into a few cells on which the query is
+    constant, `table` and `cells`. None of that says which cells the population uses.
+
+    Attributes
+    ----------
+    values : ndarray of shape (n,)
+        The query's value at each point of the sample.
+    round : int
+        The number of queries that came before this one.
+    domain_mean : float or None
+        The query's average over the whole domain, which need not be its true mean.
+    table : ndarray or None
+        The query's value on each cell.
+    cells : ndarray of int or None
+        The cell of each sample point, as an index into `table`.
+
+    Examples
+    --------
+    >>> query = Query(values=np.array([1.0, 0.0, 1.0, 1.0]), round=0)
+    >>> float(query.values.mean()), query.domain_mean
+    (0.75, None)
     """
 
     values: Array
@@ -36,10 +59,37 @@ class Query:
 
 
 class Mechanism(Protocol):
-    """Answers queries from a sample. Each game has its own deep copy, so it may keep state."""
+    """The interface of the player that holds the sample and answers queries.
+
+    Any object with an `answer` method is a mechanism; it need not inherit from this class. Each
+    game has its own deep copy, so it may keep state between queries. To be shown more than the
+    query's values on the sample, give it the attribute `natural = False`; see `Query`.
+
+    Examples
+    --------
+    >>> from estimators import BoostingAnalyst
+    >>> class AlwaysHalf:
+    ...     def answer(self, query, rng):
+    ...         return 0.5
+    >>> play(AlwaysHalf(), BoostingAnalyst(k=10), n=100, rng=0).max_error
+    0.0
+    """
 
     def answer(self, query: Query, rng: np.random.Generator) -> float | None:
-        """Return an estimate of the query's true mean, or None to withhold it."""
+        """Answer one query.
+
+        Parameters
+        ----------
+        query : Query
+            The query, as the mechanism is shown it.
+        rng : Generator
+            The source of any randomness that the mechanism needs.
+
+        Returns
+        -------
+        float or None
+            A finite estimate of the query's true mean, or None to withhold the answer.
+        """
 
 
 class QueryPopulation(Protocol):
@@ -55,24 +105,99 @@ class QueryPopulation(Protocol):
 
 
 class Analyst(Protocol):
-    """Chooses the population, then asks queries without seeing the sample."""
+    """The interface of the player that chooses the population and asks the queries.
 
-    def population(self, n: int, rng: np.random.Generator) -> QueryPopulation: ...
+    The analyst never sees the sample, and learns about it only from the answers. Any object with
+    the methods `population` and `queries` is an analyst; it need not inherit from this class.
+
+    Examples
+    --------
+    >>> from estimators import SampleMean, UniformPopulation
+    >>> class AskOnce:
+    ...     def population(self, n, rng):
+    ...         return UniformPopulation(4)
+    ...     def queries(self, population, rng):
+    ...         yield [1, 0, 0, 0]
+    >>> result = play(SampleMean(), AskOnce(), n=100, rng=0)
+    >>> result.rounds, result.true_mean
+    (1, 0.25)
+    """
+
+    def population(self, n: int, rng: np.random.Generator) -> QueryPopulation:
+        """Choose the distribution from which the game draws the sample.
+
+        Parameters
+        ----------
+        n : int
+            The number of points that the sample will have.
+        rng : Generator
+            The analyst's source of randomness.
+
+        Returns
+        -------
+        population
+            A `UniformPopulation`, or another object with its methods `draw`, `mean` and `show`.
+        """
 
     def queries(self, population: Any, rng: np.random.Generator) -> Queries:
-        """Yield queries and receive their answers. A query that is returned is not answered."""
+        """Ask the queries, as a generator that is sent each one's answer.
+
+        Write `answer = yield query`; the answer is None if the mechanism withholds it. The
+        generator may also return one last query. That one is not answered, but it counts towards
+        overfitting.
+
+        Parameters
+        ----------
+        population : object
+            What the method `population` returned.
+        rng : Generator
+            The analyst's source of randomness.
+
+        Yields
+        ------
+        query
+            The next query, in the form that the population takes.
+        """
 
 
 @dataclass(frozen=True, kw_only=True)
 class GameResult:
-    """What was measured in one game. An error is an answer's distance from the true mean."""
+    """What was measured in one game between a mechanism and an analyst.
 
-    rounds: int  # queries put to the mechanism
-    withheld: int  # those that it did not answer
+    `play` returns one. It keeps two failures apart. The error of an answer is its distance from the
+    query's true mean. The overfit of a query is the distance from its sample mean to its true mean.
+
+    Attributes
+    ----------
+    rounds : int
+        The number of queries that were put to the mechanism.
+    withheld : int
+        The number of those that it did not answer.
+    max_error : float
+        The largest error of an answer, or 0 if there was none.
+    max_overfit : float
+        The largest overfit of a query, including a last one that was not put to the mechanism.
+    last_answer : float or None
+        The answer to the last query that was put to the mechanism, or None if there was none.
+    sample_mean : float
+        The last query's mean on the sample.
+    true_mean : float
+        The last query's mean on the population.
+
+    Examples
+    --------
+    >>> from estimators import BoostingAnalyst, SampleMean
+    >>> result = play(SampleMean(), BoostingAnalyst(k=100), n=100, rng=0)
+    >>> result.rounds, result.true_mean, result.lost_by(0.1)
+    (101, 0.5, 'wrong answer')
+    """
+
+    rounds: int
+    withheld: int
     max_error: float
-    max_overfit: float  # over all queries, the last one included
+    max_overfit: float
     last_answer: float | None
-    sample_mean: float  # of the last query
+    sample_mean: float
     true_mean: float
 
     @property
@@ -81,7 +206,19 @@ class GameResult:
         return abs(self.sample_mean - self.true_mean)
 
     def lost_by(self, eps: float) -> Literal["wrong answer", "overfitting"] | None:
-        """Say how the mechanism lost at accuracy eps, on any query. A withheld answer is wrong."""
+        """Say whether, and how, the mechanism lost the game at the accuracy eps.
+
+        Parameters
+        ----------
+        eps : float
+            The largest acceptable error and overfit. Positive and finite.
+
+        Returns
+        -------
+        {"wrong answer", "overfitting"} or None
+            "wrong answer" if some answer was off by more than eps, or was withheld. Otherwise
+            "overfitting" if some query overfit by more than eps. Otherwise None.
+        """
         eps = positive("eps", eps)
         if self.max_error > eps or self.withheld:
             return "wrong answer"
@@ -96,8 +233,32 @@ def check_player(role: Literal["mechanism", "analyst"], player: object) -> None:
 
 
 def play(mechanism: Mechanism, analyst: Analyst, *, n: float, rng: Seed = None) -> GameResult:
-    """Play one game, in which `mechanism` holds n points from the population that `analyst` picks.
+    """Play one game of adaptive data analysis, and measure the errors and the overfitting.
 
+    The analyst picks a population, and the mechanism gets a sample of n points from it. The analyst
+    then asks for the means of queries, and may choose each after seeing the earlier answers. This
+    is Algorithm 1 of Nissim, Smith, Steinke, Stemmer and Ullman (2018).
+
+    Parameters
+    ----------
+    mechanism : Mechanism
+        The player that answers, such as `SampleMean()`. It is copied, so the game does not change
+        it.
+    analyst : Analyst
+        The player that asks, such as a `FingerprintingAnalyst`. It is copied too.
+    n : int
+        The number of points in the mechanism's sample, a whole number from 1 to 1e7.
+    rng : int, SeedSequence, Generator or None, optional
+        The source of randomness, or a seed of at least 0 for one. None gives different draws on
+        every call.
+
+    Returns
+    -------
+    GameResult
+        The largest error, the largest overfit, and the last query's means.
+
+    Examples
+    --------
     >>> from estimators import FingerprintingAnalyst, SampleMean
     >>> analyst = FingerprintingAnalyst(eps=0.2, k=200, sharpened=True)
     >>> play(SampleMean(), analyst, n=200, rng=0).lost_by(0.2)

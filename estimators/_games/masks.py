@@ -50,21 +50,76 @@ class _MaskedPopulation:
 
 @dataclass(frozen=True)
 class Masked:
-    """Run `analyst`, whose answered queries are 0/1 on a `UniformPopulation`, under random masks.
+    """An analyst that hides another's queries under random masks.
 
-    Each mask bit is drawn in the round that uses it, which has the same law as drawing all of them
-    first. This is the reduction of Theorem 1.2.
+    A natural mechanism sees only a query's values on its sample. Any other can also evaluate the
+    query elsewhere, and so may learn its true mean without the sample. Masks prevent that. Each
+    element i of the population gets a secret random string m_i, and a point becomes a pair (i, y).
+    Round j asks
+
+        y_j xor m_ij xor q(i)
+
+    in place of q(i). The population holds only the pairs (i, m_i), on which this equals q(i). To
+    anyone who lacks m_i, it is a coin flip.
+
+    So an attack on natural mechanisms becomes an attack on all of them. This is Algorithm 3 of
+    Nissim, Smith, Steinke, Stemmer and Ullman (2018), the reduction behind their Theorem 1.2. Each
+    mask bit is drawn in the round that uses it, which has the same law as drawing all of them
+    first.
+
+    Parameters
+    ----------
+    analyst : Analyst
+        The analyst to wrap. It must choose a `UniformPopulation`, and its answered queries must
+        have the values 0 and 1 only.
+
+    Examples
+    --------
+    >>> from estimators import DomainAverage, FingerprintingAnalyst, play
+    >>> analyst = FingerprintingAnalyst(eps=0.2, k=20)
+    >>> play(DomainAverage(), analyst, n=50, rng=0).max_error
+    0.0
+    >>> play(DomainAverage(), Masked(analyst), n=50, rng=0).lost_by(0.2)
+    'wrong answer'
     """
 
     analyst: Analyst
 
     def population(self, n: int, rng: np.random.Generator) -> _MaskedPopulation:
+        """Take the wrapped analyst's population, and give each element a secret mask.
+
+        Parameters
+        ----------
+        n : int
+            The number of points that the sample will have.
+        rng : Generator
+            The source of the masks, and of the wrapped analyst's randomness.
+
+        Returns
+        -------
+        population
+            The uniform distribution on the pairs (i, m_i), for `play` to draw from.
+        """
         inner = self.analyst.population(n, rng)
         if not isinstance(inner, UniformPopulation):
             raise ValueError(f"masks need an analyst on a UniformPopulation, got {self.analyst}")
         return _MaskedPopulation(inner, self._masks(inner.size, rng))
 
     def queries(self, population: _MaskedPopulation, rng: np.random.Generator) -> Queries:
+        """Ask the wrapped analyst's queries. The population masks each one as it is shown.
+
+        Parameters
+        ----------
+        population : object
+            What the method `population` returned.
+        rng : Generator
+            The analyst's source of randomness.
+
+        Returns
+        -------
+        generator
+            The wrapped analyst's generator of queries.
+        """
         return self.analyst.queries(population.inner, rng)
 
     def _masks(self, size: int, rng: np.random.Generator) -> Callable[[int], tuple[Bits, float]]:
@@ -77,11 +132,31 @@ def shake(seed: bytes, length: int) -> bytes:
 
 @dataclass(frozen=True)
 class PseudorandomMasked(Masked):
-    """Like `Masked`, but y is a 128-bit seed that `generator(seed, length)` stretches to the masks.
+    """An analyst that hides another's queries under masks that grow from short seeds.
 
-    So points are short whatever k is. The conference paper omits its construction for Theorem 1.3,
-    and this one is a reconstruction. That SHAKE-128 is pseudorandom is assumed. No efficient
-    mechanism can average over every seed, so `domain_mean` averages over 256 random ones.
+    It works like `Masked`, but a point carries a 128-bit seed in place of one mask bit for every
+    round. So points are short however many queries there are. No efficient mechanism can average
+    over every seed, so a query's `domain_mean` averages over 256 random ones.
+
+    This illustrates Theorem 1.3 of Nissim, Smith, Steinke, Stemmer and Ullman (2018). The
+    conference paper omits its construction, and this one is a reconstruction. That SHAKE-128 is
+    pseudorandom is assumed.
+
+    Parameters
+    ----------
+    analyst : Analyst
+        The analyst to wrap. It must choose a `UniformPopulation`, and its answered queries must
+        have the values 0 and 1 only.
+    generator : callable, optional
+        `generator(seed, length)` stretches the bytes `seed`, which are a point's seed followed by a
+        counter, to `length` pseudorandom bytes. The default is SHAKE-128.
+
+    Examples
+    --------
+    >>> from estimators import DomainAverage, FingerprintingAnalyst, play
+    >>> analyst = PseudorandomMasked(FingerprintingAnalyst(eps=0.2, k=20))
+    >>> play(DomainAverage(), analyst, n=50, rng=0).lost_by(0.2)
+    'wrong answer'
     """
 
     generator: Callable[[bytes, int], bytes] = field(default=shake, repr=False)

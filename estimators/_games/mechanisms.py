@@ -14,15 +14,54 @@ FINEST_GRID = 2**53
 
 @dataclass(frozen=True)
 class SampleMean:
-    """Answer with the mean on the sample."""
+    """The mechanism that answers each query with its mean on the sample.
+
+    It is accurate for queries that are fixed in advance (`bounds.nonadaptive_width`), but an
+    analyst that adapts to its answers can make it overfit.
+
+    Examples
+    --------
+    >>> query = Query(values=np.array([1.0, 0.0, 1.0, 1.0]), round=0)
+    >>> SampleMean().answer(query, np.random.default_rng(0))
+    0.75
+    """
 
     def answer(self, query: Query, rng: np.random.Generator) -> float:
+        """Answer one query.
+
+        Parameters
+        ----------
+        query : Query
+            The query, as the mechanism is shown it.
+        rng : Generator
+            The mechanism's source of randomness. It is not used here.
+
+        Returns
+        -------
+        float
+            The query's mean on the sample.
+        """
         return float(query.values.mean())
 
 
 @dataclass(frozen=True, kw_only=True)
 class RoundedMean:
-    """Answer with the sample mean, rounded to a multiple of 1 / m."""
+    """The mechanism that answers with the sample mean, rounded to a grid.
+
+    Rounding limits how much each answer reveals about the sample. `bounds.rounded_mean_width`
+    bounds the error at the best m, which `bounds.query_plan` gives.
+
+    Parameters
+    ----------
+    m : int
+        Answers are multiples of 1 / m. A whole number from 1 to 2**53.
+
+    Examples
+    --------
+    >>> query = Query(values=np.array([1.0, 0.0, 1.0]), round=0)
+    >>> RoundedMean(m=10).answer(query, np.random.default_rng(0))
+    0.7
+    """
 
     m: int
 
@@ -30,12 +69,42 @@ class RoundedMean:
         whole("m", self.m, 1, FINEST_GRID)
 
     def answer(self, query: Query, rng: np.random.Generator) -> float:
+        """Answer one query.
+
+        Parameters
+        ----------
+        query : Query
+            The query, as the mechanism is shown it.
+        rng : Generator
+            The mechanism's source of randomness. It is not used here.
+
+        Returns
+        -------
+        float
+            The multiple of 1 / m that is nearest to the query's sample mean.
+        """
         return round(float(query.values.mean()) * self.m) / self.m
 
 
 @dataclass(frozen=True, kw_only=True)
 class GaussianNoise:
-    """Answer with the sample mean plus Gaussian noise of standard deviation `sigma`."""
+    """The mechanism that answers with the sample mean plus Gaussian noise.
+
+    The noise hides the influence of any one point. `bounds.gaussian_transfer_width` and
+    `bounds.gaussian_information_width` each bound the error at their own best sigma, which
+    `bounds.query_plan` gives.
+
+    Parameters
+    ----------
+    sigma : float
+        The standard deviation of the noise. Finite, and at least 0.
+
+    Examples
+    --------
+    >>> query = Query(values=np.array([1.0, 0.0, 1.0, 1.0]), round=0)
+    >>> round(GaussianNoise(sigma=0.1).answer(query, np.random.default_rng(0)), 3)
+    0.763
+    """
 
     sigma: float
 
@@ -43,12 +112,43 @@ class GaussianNoise:
         between("sigma", self.sigma, 0, math.inf)
 
     def answer(self, query: Query, rng: np.random.Generator) -> float:
+        """Answer one query.
+
+        Parameters
+        ----------
+        query : Query
+            The query, as the mechanism is shown it.
+        rng : Generator
+            The source of the noise.
+
+        Returns
+        -------
+        float
+            The query's sample mean plus fresh noise. It is not clipped to the query's range.
+        """
         return float(query.values.mean()) + rng.normal(0, self.sigma)
 
 
 @dataclass(frozen=True, kw_only=True)
 class SampleSplitting:
-    """Give each of k queries floor(n / k) points of its own, and answer 1/2 when there are none."""
+    """The mechanism that answers each query from a part of the sample that no other query uses.
+
+    Each of k queries gets floor(n / k) points of its own. When a query has no points, the answer is
+    1/2. `bounds.splitting_width` bounds the error.
+
+    Parameters
+    ----------
+    k : int
+        The number of queries to plan for, from 1 to 1e10.
+
+    Examples
+    --------
+    The second query is answered from the second half of the sample:
+
+    >>> query = Query(values=np.array([1.0, 0.0, 1.0, 1.0]), round=1)
+    >>> SampleSplitting(k=2).answer(query, np.random.default_rng(0))
+    1.0
+    """
 
     k: int
 
@@ -56,6 +156,20 @@ class SampleSplitting:
         whole("k", self.k, 1, MOST_ROUNDS)
 
     def answer(self, query: Query, rng: np.random.Generator) -> float:
+        """Answer one query.
+
+        Parameters
+        ----------
+        query : Query
+            The query, as the mechanism is shown it.
+        rng : Generator
+            The mechanism's source of randomness. It is not used here.
+
+        Returns
+        -------
+        float
+            The query's mean on the part that belongs to `query.round`, or 1/2 if that is empty.
+        """
         size = int(len(query.values) // self.k)
         part = query.values[query.round * size : (query.round + 1) * size]
         return float(part.mean()) if len(part) else 0.5
@@ -63,12 +177,33 @@ class SampleSplitting:
 
 @dataclass(frozen=True, kw_only=True)
 class Thresholdout:
-    """Split the sample into a training half, which comes first, and a holdout half.
+    """The mechanism that consults a holdout set only when the training set disagrees with it.
 
-    Answer with the training mean if it is within `threshold` plus noise of the holdout mean, and
-    otherwise with the holdout mean plus noise. This is the form in the experiment of Dwork et al.
-    (Science, 2015): the noise is Gaussian and there is no budget, so no guarantee is proved for it.
-    With threshold and sigma both 0 it is a plain holdout.
+    The first half of the sample is for training, and the second is the holdout. The answer is the
+    training mean if that is within `threshold` plus noise of the holdout mean. Otherwise it is the
+    holdout mean plus noise.
+
+    This is the form in the experiment of Dwork et al. (Science, 2015). The noise is Gaussian and
+    there is no budget on the uses of the holdout, so no guarantee is proved for it. With
+    `threshold` and `sigma` both 0 it is a plain holdout.
+
+    Parameters
+    ----------
+    threshold : float
+        How far the two means may differ before the holdout is used. Finite, and at least 0.
+    sigma : float
+        The standard deviation of the noise, in the comparison and in the answer. Finite, and at
+        least 0.
+
+    Examples
+    --------
+    The training mean is 0.5 and the holdout mean is 1:
+
+    >>> query, rng = Query(np.array([1.0, 0.0, 1.0, 1.0]), round=0), np.random.default_rng(0)
+    >>> Thresholdout(threshold=0.6, sigma=0).answer(query, rng)
+    0.5
+    >>> Thresholdout(threshold=0.1, sigma=0).answer(query, rng)
+    1.0
     """
 
     threshold: float
@@ -79,6 +214,20 @@ class Thresholdout:
         between("sigma", self.sigma, 0, math.inf)
 
     def answer(self, query: Query, rng: np.random.Generator) -> float:
+        """Answer one query.
+
+        Parameters
+        ----------
+        query : Query
+            The query, on a sample of at least 2 points.
+        rng : Generator
+            The source of the noise.
+
+        Returns
+        -------
+        float
+            The training mean, or the holdout mean plus noise.
+        """
         half = whole("n", len(query.values), 2, FINEST_GRID) // 2
         return float(self._release(query.values[:half].mean(), query.values[half:].mean(), rng))
 
@@ -92,20 +241,62 @@ class Thresholdout:
 
 @dataclass(frozen=True)
 class DomainAverage:
-    """Ignore the sample, and average the query over the whole domain. Not natural."""
+    """The mechanism that ignores its sample, and averages the query over the whole domain.
+
+    It is exact when the population is uniform on the domain, so it defeats the plain fingerprinting
+    attack. Under `Masked` its answers are wrong. It is not natural: it needs more than the query's
+    values on the sample.
+
+    Examples
+    --------
+    >>> query = Query(values=np.array([1.0, 1.0]), round=0, domain_mean=0.25)
+    >>> DomainAverage().answer(query, np.random.default_rng(0))
+    0.25
+    """
 
     natural = False
 
     def answer(self, query: Query, rng: np.random.Generator) -> float | None:
+        """Answer one query.
+
+        Parameters
+        ----------
+        query : Query
+            The query, as the mechanism is shown it.
+        rng : Generator
+            The mechanism's source of randomness. It is not used here.
+
+        Returns
+        -------
+        float or None
+            `query.domain_mean`. If that is None, the answer is withheld.
+        """
         return query.domain_mean
 
 
 @dataclass(frozen=True, kw_only=True)
 class Hybrid:
-    """Answer with the domain average if it is within eps / 4 of the sample mean, else with that.
+    """The mechanism that answers with the domain average when the sample agrees with it.
 
-    Not natural. It is accurate whatever the population is, and leaks little about its sample when
-    the population is uniform on the domain and n eps**2 is large.
+    The answer is the query's average over the whole domain if that is within eps / 4 of the sample
+    mean, and otherwise the sample mean. So it is always within eps / 4 of the sample mean, whatever
+    the population is. It leaks little about its sample when the population is uniform on the domain
+    and n eps**2 is large.
+
+    It is not natural: it needs more than the query's values on the sample.
+
+    Parameters
+    ----------
+    eps : float
+        The accuracy that it aims for. Positive and finite.
+
+    Examples
+    --------
+    >>> values, rng = np.array([1.0, 0.0, 1.0, 1.0]), np.random.default_rng(0)
+    >>> Hybrid(eps=0.4).answer(Query(values, round=0, domain_mean=0.7), rng)
+    0.7
+    >>> Hybrid(eps=0.4).answer(Query(values, round=0, domain_mean=0.5), rng)
+    0.75
     """
 
     eps: float
@@ -115,5 +306,19 @@ class Hybrid:
         positive("eps", self.eps)
 
     def answer(self, query: Query, rng: np.random.Generator) -> float:
+        """Answer one query.
+
+        Parameters
+        ----------
+        query : Query
+            The query, as the mechanism is shown it.
+        rng : Generator
+            The mechanism's source of randomness. It is not used here.
+
+        Returns
+        -------
+        float
+            The domain average if it is known and close to the sample mean, or else the sample mean.
+        """
         mean, average = float(query.values.mean()), query.domain_mean
         return average if average is not None and abs(average - mean) <= self.eps / 4 else mean

@@ -57,10 +57,36 @@ def _correct(margins: Array) -> Array:
 
 @dataclass(frozen=True, kw_only=True)
 class FeatureSelectionAnalyst:
-    """Ask for each feature's correlation, then for the accuracy of a vote of the best ones.
+    """An analyst that selects features with the help of a holdout set, and so overfits to it.
 
-    With n points in each half, it keeps the features whose training and reported correlations agree
-    in sign and both exceed 1 / sqrt(n), and votes the `top` by training correlation.
+    The features are Gaussian and the labels are independent of them, so every classifier has a true
+    accuracy of 1/2. The analyst holds the first half of the sample for training, and reaches the
+    second half only through the mechanism.
+
+    It asks for each feature's correlation with the label. With h points in each half, it keeps the
+    features whose training and reported correlations agree in sign and both exceed 1 / sqrt(h) in
+    size. Then it asks for the accuracy of a vote of the best of them. This is the experiment of
+    Dwork et al. (Science, 2015).
+
+    Parameters
+    ----------
+    features : int, default 10000
+        The number of features, from 1 to 1e7.
+    top : int, default 500
+        The most features that vote, from 1 to 1e7. Those with the largest absolute training
+        correlation are taken.
+
+    See Also
+    --------
+    reusable_holdout : The same game against `Thresholdout`, without drawing the features.
+
+    Examples
+    --------
+    >>> from estimators import play
+    >>> analyst = FeatureSelectionAnalyst(features=200, top=20)
+    >>> result = play(Thresholdout(threshold=0, sigma=0), analyst, n=200, rng=0)
+    >>> result.true_mean, result.last_answer > 0.55
+    (0.5, True)
     """
 
     features: int = 10_000
@@ -71,11 +97,41 @@ class FeatureSelectionAnalyst:
         object.__setattr__(self, "top", whole("top", self.top, 1, 10**7))
 
     def population(self, n: int, rng: np.random.Generator) -> _Features:
+        """Choose the population of Gaussian features, and the training half of its sample.
+
+        Parameters
+        ----------
+        n : int
+            The number of points in both halves together. It must be even.
+        rng : Generator
+            The analyst's source of randomness.
+
+        Returns
+        -------
+        population
+            The distribution, for `play` to draw from.
+        """
         if n % 2:
             raise ValueError(f"n must be even, for a training and a holdout half, got {n}")
         return _Features(n // 2, int(rng.integers(2**63)))
 
     def queries(self, population: _Features, rng: np.random.Generator) -> Queries:
+        """Ask for each feature's correlation, and then for the accuracy of the vote.
+
+        The generator is sent each answer. A withheld answer counts as a correlation of 0.
+
+        Parameters
+        ----------
+        population : object
+            What the method `population` returned.
+        rng : Generator
+            The analyst's source of randomness. It is not used here.
+
+        Yields
+        ------
+        int or tuple of two ndarray
+            The index of a feature or, last, the features that vote and the sign of each.
+        """
         train, reported = np.zeros((2, self.features))
         for j in range(self.features):
             train[j] = population.column(population.train_seed, j).mean()
@@ -100,10 +156,41 @@ class Accuracies(NamedTuple):
 def reusable_holdout(
     mechanism: Thresholdout, analyst: FeatureSelectionAnalyst, *, n: float, rng: Seed = None
 ) -> Accuracies:
-    """Draw the outcome of `play(mechanism, analyst, n=n)` without drawing the n d features.
+    """Run the feature-selection experiment of Dwork et al. (Science, 2015) quickly.
 
-    The selection depends on the columns' means alone. Given those, the vote's margins on a half
-    are their known mean plus centred Gaussians, so the law is the game's exactly.
+    The outcome has exactly the distribution of `play(mechanism, analyst, n=n)`, but the table of
+    features is never drawn. The selection depends only on the means of its columns. Given those,
+    the vote's margins on each half are their known mean plus centred Gaussians.
+
+    Parameters
+    ----------
+    mechanism : Thresholdout
+        The mechanism that guards the holdout. `Thresholdout(threshold=0, sigma=0)` is a plain
+        holdout.
+    analyst : FeatureSelectionAnalyst
+        The analyst, which sets the number of features and the size of the vote.
+    n : int
+        The number of points in the training and holdout halves together. Even, from 2 to 1e7.
+    rng : int, SeedSequence, Generator or None, optional
+        The source of randomness, or a seed of at least 0 for one. None gives different draws on
+        every call.
+
+    Returns
+    -------
+    train : float
+        The final vote's accuracy on the training half. On fresh data it is exactly 1/2.
+    holdout : float
+        Its accuracy on the holdout half.
+    reported : float
+        The accuracy that the mechanism reports. The three values form a named tuple.
+
+    Examples
+    --------
+    A plain holdout reports about 63% for a vote that is no better than a coin:
+
+    >>> plain = Thresholdout(threshold=0, sigma=0)
+    >>> round(reusable_holdout(plain, FeatureSelectionAnalyst(), n=20_000, rng=0).reported, 2)
+    0.63
     """
     if not isinstance(mechanism, Thresholdout):
         raise ValueError(f"mechanism must be a Thresholdout, got {mechanism!r}; play takes any")

@@ -15,11 +15,34 @@ from estimators._types import Array, Rows
 
 @dataclass(frozen=True, kw_only=True)
 class PrivatePredictor:
-    """Split the sample into `parts`, fit logistic ERM on each, and let the fits vote with noise.
+    """A classifier whose every prediction is differentially private, and which is therefore stable.
 
-    It predicts +1 with probability sigmoid(eps (votes for - votes against) / 2). One point can
-    change one vote, so each prediction is eps-differentially private. Its loss is the chance of a
-    wrong prediction, in closed form.
+    It splits the sample into consecutive parts, fits a logistic `RegularizedERM` on each, and lets
+    the fits vote with noise. It predicts +1 with probability
+
+        sigmoid(eps (votes for - votes against) / 2)
+
+    One sample point can change only one vote, so each prediction is eps-differentially private. Its
+    loss is the probability of a wrong prediction, in closed form.
+    `bounds.private_prediction_stability` gives its uniform stability. The population must have
+    exactly two labels.
+
+    Parameters
+    ----------
+    eps : float
+        The privacy parameter; a smaller one means more noise. Positive and finite.
+    parts : int, default 5
+        The number of voters, from 1 to 10,000. A sample must have at least this many points.
+    lam : float, default 0.01
+        The strength of each voter's penalty. Positive and finite.
+
+    Examples
+    --------
+    Three voters each see one point with the label +1, which is the table's second row:
+
+    >>> signs = Population.from_arrays([[1.0], [1.0]], [-1, 1])
+    >>> PrivatePredictor(eps=1, parts=3).losses_in_order(signs, np.array([[1, 1, 1]])).round(3)
+    array([[0.818, 0.182]])
     """
 
     eps: float
@@ -32,7 +55,20 @@ class PrivatePredictor:
         object.__setattr__(self, "parts", whole("parts", self.parts, 1, 10**4))
 
     def losses_in_order(self, population: Population, samples: Rows) -> Array:
-        """Return the expected losses on the table, for each sample given as indices into it."""
+        """Return the probability of a wrong prediction on every row, after each sample.
+
+        Parameters
+        ----------
+        population : Population
+            The distribution that the sample is drawn from.
+        samples : ndarray of int, of shape (samples, n)
+            One sample in each row, given in order as indices into `population.X`.
+
+        Returns
+        -------
+        ndarray of shape (samples, rows)
+            The expected 0-1 losses.
+        """
         if samples.shape[1] < self.parts:
             raise ValueError(f"n must be at least parts = {self.parts}, got {samples.shape[1]}")
         design, voter = design_of(population, classifies=True), RegularizedERM(lam=self.lam)
@@ -45,13 +81,39 @@ class PrivatePredictor:
 
 @dataclass(frozen=True)
 class NearestNeighbour:
-    """Predict the label of the nearest sample point; a tie goes to the table's earlier row.
+    """The classifier that predicts the label of the nearest sample point. It is not stable.
 
-    One point can flip a prediction at any n, so no gamma below 1 holds for it.
+    One point can flip a prediction at any sample size, so no gamma below 1 holds for it. That makes
+    it a control: a learner for which the stability bounds should fail.
+
+    Distance is Euclidean, and a tie goes to the table's earlier row. The population must have
+    exactly two labels.
+
+    Examples
+    --------
+    The sample holds the first and the last row, so the middle one is misclassified:
+
+    >>> line = Population.from_arrays([[0.0], [1.0], [3.0]], [-1, 1, 1])
+    >>> NearestNeighbour().losses(line, np.array([[1.0, 0.0, 1.0]]))
+    array([[0., 1., 0.]])
     """
 
     def losses(self, population: Population, counts: Array) -> Array:
-        """Return the 0-1 losses on the table, for each row of `counts`."""
+        """Return the 0-1 loss on every row of the table, after each sample.
+
+        Parameters
+        ----------
+        population : Population
+            The distribution that the sample is drawn from.
+        counts : ndarray of shape (samples, rows)
+            One sample in each row, given as the number of times that it holds each row of
+            `population.X`.
+
+        Returns
+        -------
+        ndarray of shape (samples, rows)
+            1 where the prediction is wrong, and 0 where it is right.
+        """
         from scipy.spatial.distance import cdist  # slow to import
 
         design = design_of(population, classifies=True)

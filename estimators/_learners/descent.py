@@ -16,14 +16,34 @@ _MOST_STEPS = 10**7
 
 @dataclass(frozen=True, kw_only=True)
 class GradientDescent(LinearLearner):
-    """Take `steps` full-batch gradient steps of size `step` from w = 0; return the last iterate.
+    """The learner that takes full-batch gradient steps from w = 0, and returns the last iterate.
 
-    `loss` is "logistic", "squared", "hinge" or "linear".
+    Each step descends the mean loss on the sample, and is then projected onto the ball, if there is
+    one. The hinge loss takes subgradient steps, which are far less stable.
 
-    Each iterate is projected onto the ball of the
-    given `radius` (None: unconstrained). With a smooth loss the step is at most 2 / smoothness:
-    8 for the logistic loss and 2 for the squared loss. The hinge loss takes subgradient steps,
-    which are far less stable.
+    The model is linear, with no intercept. Its features x are the population's, divided by their
+    largest row norm. `bounds.gd_stability` gives its uniform stability.
+
+    Parameters
+    ----------
+    loss : {"logistic", "squared", "hinge", "linear"}, default "logistic"
+        The loss of the prediction p = w.x at the label y: ln(1 + exp(-y p)), (p - y)**2 / 2, max(0,
+        1 - y p) or 1/2 + y p. The squared loss needs labels in [-1, 1]. The others need exactly two
+        labels, and read the smaller as -1 and the larger as +1.
+    radius : float, optional
+        The radius of the ball to which w is confined. Positive and finite. By default w is
+        unconstrained, which the linear loss does not allow.
+    step : float
+        The step size. Positive and finite. With a smooth loss it is at most 2 / smoothness, which
+        is 8 for the logistic loss and 2 for the squared loss.
+    steps : int
+        The number of steps, from 1 to 1e7.
+
+    Examples
+    --------
+    >>> signs = Population.from_arrays([[1.0], [1.0]], [-1, 1])
+    >>> GradientDescent(loss="squared", step=0.5, steps=2).fit(signs, counts=[1, 3])
+    array([0.375])
     """
 
     step: float

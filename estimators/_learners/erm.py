@@ -23,15 +23,40 @@ _MOST_FEATURES = 10_000  # the Hessian is dense
 
 @dataclass(frozen=True, kw_only=True)
 class RegularizedERM(LinearLearner):
-    """Minimise mean loss + (lam / 2) |w|**2 over the ball of the given `radius` (None: all w).
+    """Regularized empirical risk minimisation: the learner that minimises a penalised mean loss.
 
-    `loss` is "logistic", "squared", "hinge" or "linear".
+    It returns the weights w that minimise
 
-    On the scaled features, scikit-learn fits the same
-    objective with `fit_intercept=False` and C = 1 / (lam n), or ridge alpha = lam n.
+        mean loss on the sample + (lam / 2) |w|**2
 
-    Every fit is certified to be within `constants(population).solver_error` of the minimiser. One
-    that is not raises a `TrialError`.
+    The model is linear, with no intercept. Its features x are the population's, divided by their
+    largest row norm. `bounds.erm_stability` gives its uniform stability.
+
+    Every fit is certified to be within `constants(population).solver_error` of the exact minimiser.
+    One that is not raises a `TrialError`. The population has at most 10,000 features.
+
+    Parameters
+    ----------
+    loss : {"logistic", "squared", "hinge", "linear"}, default "logistic"
+        The loss of the prediction p = w.x at the label y: ln(1 + exp(-y p)), (p - y)**2 / 2, max(0,
+        1 - y p) or 1/2 + y p. The squared loss needs labels in [-1, 1]. The others need exactly two
+        labels, and read the smaller as -1 and the larger as +1.
+    radius : float, optional
+        The radius of the ball to which w is confined. Positive and finite. By default w is
+        unconstrained, which the linear loss does not allow.
+    lam : float
+        The strength of the penalty. Positive and finite.
+
+    Notes
+    -----
+    On the scaled features, scikit-learn fits the same objective with `fit_intercept=False` and
+    C = 1 / (lam n), or ridge alpha = lam n.
+
+    Examples
+    --------
+    >>> signs = Population.from_arrays([[1.0], [1.0]], [-1, 1])
+    >>> RegularizedERM(loss="squared", lam=1).fit(signs, counts=[1, 3]).round(6)
+    array([0.25])
     """
 
     lam: float

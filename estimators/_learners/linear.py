@@ -68,7 +68,19 @@ class LinearLearner(ABC):
             raise ValueError("radius must be given for the linear loss, got None")
 
     def constants(self, population: Population) -> Constants:
-        """Return the constants that hold for every sample from `population`."""
+        """Return the constants that a stability theorem needs for this learner.
+
+        Parameters
+        ----------
+        population : Population
+            The distribution that the sample is drawn from.
+
+        Returns
+        -------
+        Constants
+            The Lipschitz constant, the loss's range and the rest. They hold for every sample from
+            `population`.
+        """
         radius = self._reach() if self.radius is None else self.radius
         return Constants(
             lipschitz=self._loss.lipschitz(radius),
@@ -80,10 +92,23 @@ class LinearLearner(ABC):
         )
 
     def fit(self, population: Population, counts: ArrayLike | None = None) -> Array:
-        """Return the weights, on the scaled features, fitted to a sample given as counts.
+        """Fit the model to a sample, or to several, and return the weights.
 
-        `counts` has one entry per row of `population.X`, which is sorted, so not in the order of
-        the caller's X. A matrix gives one fit per row. The default is the population itself.
+        Parameters
+        ----------
+        population : Population
+            The distribution that the sample is drawn from.
+        counts : array_like of shape (rows,) or (samples, rows), optional
+            The number of times that the sample holds each row of `population.X`. Those rows are
+            sorted, so they are not in the order of the X that the population was built from. Counts
+            are finite, at least 0 and not all 0. A matrix gives one fit for each of its rows. The
+            default is to fit the population itself.
+
+        Returns
+        -------
+        ndarray of shape (features,) or (samples, features)
+            The weights, which apply to the features after division by
+            `constants(population).feature_scale`.
         """
         checked_population(population)
         mass = np.asarray(population.weights if counts is None else counts, dtype=np.float64)
@@ -99,7 +124,20 @@ class LinearLearner(ABC):
         return weights if mass.ndim == 2 else weights[0]
 
     def losses(self, population: Population, counts: ArrayLike) -> Array:
-        """Fit on each row of `counts`, and return each fit's loss on every row of the table."""
+        """Fit the model to each sample, and return each fit's loss on every row of the table.
+
+        Parameters
+        ----------
+        population : Population
+            The distribution that the sample is drawn from.
+        counts : array_like of shape (rows,) or (samples, rows)
+            The sample or samples, as in `fit`.
+
+        Returns
+        -------
+        ndarray
+            The losses, with the shape of `counts`.
+        """
         design, weights = self._design(population), self.fit(population, counts)
         values = self._loss.values(np.atleast_2d(weights) @ design.X.T, design.y)
         return values if weights.ndim == 2 else values[0]

@@ -163,13 +163,36 @@ LOSSES: dict[str, Loss] = {
 class Constants:
     """What a stability theorem needs to know about a learner on a population.
 
-    They are proved for every sample, not measured, and refer to the features after division by
-    `feature_scale`, the population's largest row norm.
+    A learner's `constants` method returns them. They are proved for every sample, not measured, and
+    refer to the features after division by `feature_scale`.
+
+    Attributes
+    ----------
+    lipschitz : float
+        The most that the loss changes per unit of distance between two weight vectors of norm at
+        most `radius`.
+    smoothness : float or None
+        The Lipschitz constant of the loss's gradient, or None if the loss is not smooth.
+    radius : float
+        A limit on the norm of every fit.
+    loss_range : float
+        The width of the interval in which the loss lies, over all such fits.
+    solver_error : float
+        A limit on the distance from every fit to the exact one.
+    feature_scale : float
+        The population's largest row norm, by which the learner divides the features.
+
+    Examples
+    --------
+    >>> from estimators import RegularizedERM, easy_population
+    >>> constants = RegularizedERM(loss="hinge", lam=0.1, radius=1).constants(easy_population())
+    >>> constants.lipschitz, constants.smoothness, constants.loss_range
+    (1.0, None, 2.0)
     """
 
     lipschitz: float
-    smoothness: float | None  # None: the loss is not smooth
-    radius: float  # no fit has a larger norm
-    loss_range: float  # the width of the loss's range over all such fits
-    solver_error: float  # no fit is farther from the exact one
+    smoothness: float | None
+    radius: float
+    loss_range: float
+    solver_error: float
     feature_scale: float
