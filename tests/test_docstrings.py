@@ -1,0 +1,153 @@
+"""Every public name has a numpydoc docstring that agrees with its signature."""
+
+import functools
+import importlib
+import inspect
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+import pytest
+from numpydoc.docscrape import NumpyDocString
+
+PACKAGES = ("bounds", "estimators")
+
+PROPERTIES = (property, functools.cached_property)
+
+
+def public_objects():
+    """Map the name of each public function and class to it. A constant has no docstring."""
+    found = {}
+    for package in PACKAGES:
+        module = importlib.import_module(package)
+        for name in module.__all__:
+            if callable(thing := getattr(module, name)):
+                found[f"{package}.{name}"] = thing
+    return found
+
+
+def public_members(cls):
+    """Map the name of each public method and property to it, unless a library defines it."""
+    found = {}
+    for base in cls.__mro__:
+        if base.__module__.partition(".")[0] not in PACKAGES:
+            continue
+        for name in vars(base):
+            member = getattr(cls, name, None)
+            is_code = inspect.isroutine(member) or isinstance(member, PROPERTIES)
+            is_field = name in vars(base).get(
+                "__annotations__", {}
+            )  # its default may be a function
+            if is_code and not is_field and not name.startswith("_"):
+                found[name] = member
+    return found
+
+
+def written_docstring(thing):
+    """Return the docstring in the source. A method may inherit one, and a class may not."""
+    if not inspect.isclass(thing):
+        return inspect.getdoc(thing) or ""
+    text = vars(thing).get("__doc__") or ""
+    is_generated = text.startswith(f"{thing.__name__}(")  # by dataclass or NamedTuple
+    return "" if is_generated else inspect.cleandoc(text)
+
+
+def parameter_names(thing):
+    if isinstance(thing, PROPERTIES) or Protocol in getattr(thing, "__bases__", ()):
+        return []
+    if inspect.isclass(thing) and issubclass(thing, Exception):
+        thing = thing.__init__
+        if not inspect.isfunction(thing):  # it takes a message, like any exception
+            return []
+    return [name for name in inspect.signature(thing).parameters if name != "self"]
+
+
+def documented_names(entries):
+    return [name.strip(" *\\") for entry in entries for name in entry.name.split(",")]
+
+
+def faults(thing, *, is_member=False):
+    """List what is wrong with the docstring of a function, a class, or a member of a class."""
+    text = written_docstring(thing)
+    if not text:
+        return ["no docstring"]
+    page, expected, found = NumpyDocString(text), parameter_names(thing), []
+
+    entries = page["Parameters"]
+    documented = documented_names(entries)
+    if inspect.isclass(thing) and not entries:
+        # A result class lists its fields as Attributes, perhaps beside some of its properties.
+        entries = page["Attributes"]
+        members = public_members(thing)
+        documented = [name for name in documented_names(entries) if name not in members]
+    if documented != expected:
+        found.append(f"documents {documented}, but takes {expected}")
+    found += [f"does not describe {entry.name}" for entry in entries if not entry.desc]
+
+    if not is_member:
+        if not inspect.isclass(thing) and not page["Returns"] and returns_a_value(thing):
+            found.append("no Returns")
+        if not any(line.startswith(">>>") for line in page["Examples"]):
+            found.append("no example")
+    return found
+
+
+def returns_a_value(function):
+    return inspect.signature(function).return_annotation not in (None, "None")
+
+
+OBJECTS = public_objects()
+MEMBERS = {
+    f"{owner}.{name}": member
+    for owner, cls in OBJECTS.items()
+    if inspect.isclass(cls)
+    for name, member in public_members(cls).items()
+}
+
+
+@pytest.mark.parametrize("name", OBJECTS)
+def test_every_public_function_and_class_is_documented(name):
+    assert faults(OBJECTS[name]) == []
+
+
+@pytest.mark.parametrize("name", MEMBERS)
+def test_every_public_method_and_property_is_documented(name):
+    assert faults(MEMBERS[name], is_member=True) == []
+
+
+def test_members_of_every_kind_are_found():
+    assert {
+        "estimators.RegularizedERM.fit",  # inherited from a private class
+        "estimators.Population.from_arrays",  # a class method
+        "estimators.Population.rows",  # a property
+        "estimators.Composition.copies",  # a cached property
+    } <= MEMBERS.keys()
+
+
+@dataclass
+class BareDataclass:
+    n: int
+
+
+class BareTuple(NamedTuple):
+    n: int
+
+
+@pytest.mark.parametrize("thing", [lambda: 0, BareDataclass, BareTuple])
+def test_a_missing_or_generated_docstring_is_caught(thing):
+    assert faults(thing) == ["no docstring"]
+
+
+@pytest.mark.parametrize(
+    ("names", "fault"),
+    [
+        (["n"], "documents ['n'], but takes ['n', 'gamma']"),
+        (["gamma", "n"], "documents ['gamma', 'n'], but takes ['n', 'gamma']"),
+        (["n", "gamma", "k"], "documents ['n', 'gamma', 'k'], but takes ['n', 'gamma']"),
+    ],
+)
+def test_parameters_that_differ_from_the_signature_are_caught(names, fault):
+    def bound(n, gamma): ...
+
+    entries = "".join(f"{name} : float\n    Its meaning.\n" for name in names)
+    bound.__doc__ = f"Bound the gap.\n\nParameters\n----------\n{entries}"
+    assert faults(bound) == [fault, "no Returns", "no example"]
