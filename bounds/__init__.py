@@ -5,6 +5,7 @@ raises a ValueError that names the argument and its value. Logarithms are natura
 uniform stability under the replacement of one point.
 """
 
+from bounds._catalog import CATALOG
 from bounds._excess_risk import best_erm_lam, best_gd_step, erm_excess_risk, gd_excess_risk
 from bounds._inverses import sample_size, tail_probability
 from bounds._learners import (
@@ -14,28 +15,13 @@ from bounds._learners import (
     private_prediction_stability,
     sgd_stability,
 )
-from bounds._lower import (
-    TAIL_LOWER_METHODS,
-    mean_lower,
+from bounds._lower.best import TAIL_LOWER_METHODS, mean_lower, second_moment_lower, tail_lower
+from bounds._lower.memorizers import (
     memorizer_tail_lower,
-    rare_feature_tail_lower,
-    rare_feature_threshold,
-    second_moment_lower,
     signed_memorizer_second_moment,
     switching_memorizer_tail_lower,
-    tail_lower,
 )
-from bounds._moments import (
-    SECOND_MOMENT_METHODS,
-    abs_mean,
-    bousquet_elisseeff_second_moment,
-    feldman_vondrak_second_moment,
-    influence_second_moment,
-    mean,
-    moment,
-    refined_second_moment,
-    second_moment,
-)
+from bounds._lower.rare_feature import rare_feature_tail_lower, rare_feature_threshold
 from bounds._queries.attacks import (
     estimated_boosting_rounds,
     estimated_sharpened_rounds,
@@ -60,9 +46,20 @@ from bounds._queries.widths import (
     rounded_mean_width,
     splitting_width,
 )
-from bounds._tails import (
-    BEST_TAIL_METHODS,
-    TAIL_METHODS,
+from bounds._record import Bound
+from bounds._upper.best_tail import BEST_TAIL_METHODS, TAIL_METHODS, tail
+from bounds._upper.moments import (
+    SECOND_MOMENT_METHODS,
+    abs_mean,
+    bousquet_elisseeff_second_moment,
+    feldman_vondrak_second_moment,
+    influence_second_moment,
+    mean,
+    moment,
+    refined_second_moment,
+    second_moment,
+)
+from bounds._upper.tails import (
     bkz_tail,
     bousquet_elisseeff_tail,
     chebyshev_tail,
@@ -71,16 +68,17 @@ from bounds._tails import (
     influence_tail,
     log_free_tail,
     mcdiarmid_tail,
-    tail,
 )
 
 __all__ = [
     "ADAPTIVE_QUERY_METHODS",
     "BEST_TAIL_METHODS",
+    "CATALOG",
     "QUERY_METHODS",
     "SECOND_MOMENT_METHODS",
     "TAIL_LOWER_METHODS",
     "TAIL_METHODS",
+    "Bound",
     "QueryPlan",
     "abs_mean",
     "best_erm_lam",

@@ -1,6 +1,5 @@
 """Checks on arguments, and the rule that scalars in give a float out."""
 
-from collections.abc import Collection
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -92,13 +91,6 @@ def unit_tail_problem(n: ArrayLike, gamma: ArrayLike, delta: ArrayLike) -> tuple
     """Check and broadcast the arguments of a tail bound for a loss in [0, 1]."""
     n, gamma, _, delta = unit_problem(n, gamma, delta=probability("delta", delta))
     return n, gamma, delta
-
-
-def chosen(method: str, names: Collection[str], best: Collection[str]) -> Collection[str]:
-    """Return the named methods that `method` stands for."""
-    if not isinstance(method, str) or method not in ("best", *names):
-        raise ValueError(f"method must be one of best, {', '.join(names)}; got {method!r}")
-    return best if method == "best" else [method]
 
 
 def result(values: ArrayLike) -> Real:

@@ -14,7 +14,6 @@ from bounds._arguments import (
     Array,
     Real,
     at_least,
-    chosen,
     positive,
     probability,
     require,
@@ -23,8 +22,9 @@ from bounds._arguments import (
     whole,
 )
 from bounds._learners import erm_stability, gd_stability
+from bounds._record import chosen, names
 from bounds._search import minimise_on
-from bounds._tails import BEST_TAIL_METHODS, TAIL_METHODS, tail
+from bounds._upper.best_tail import TAILS, tail
 
 
 def erm_excess_risk(
@@ -207,7 +207,7 @@ def best_erm_lam(
     >>> round(best_erm_lam(n=1e6, delta=0.05), 4)
     0.0033
     """
-    names = chosen(method, TAIL_METHODS, best=BEST_TAIL_METHODS)
+    methods = names(chosen(method, TAILS))
     n, delta, radius, lipschitz, width = together(
         n=at_least("n", n, 1),
         delta=probability("delta", delta),
@@ -226,7 +226,7 @@ def best_erm_lam(
     usual = np.log(lipschitz / radius) - np.log(n) / 2
     low, high = usual - 10, usual + np.log(n) / 2 - np.log(delta) / 3 + math.log(1e4)
     places, values = zip(
-        *(minimise_on(functools.partial(excess, m), low, high) for m in names), strict=True
+        *(minimise_on(functools.partial(excess, m), low, high) for m in methods), strict=True
     )
     return result(np.exp(np.choose(np.argmin(values, axis=0), places)))
 
@@ -277,7 +277,7 @@ def best_gd_step(
     >>> round(best_gd_step(n=1e6, steps=1000, smoothness=1, delta=0.05), 3)
     0.307
     """
-    names = chosen(method, TAIL_METHODS, best=BEST_TAIL_METHODS)
+    methods = names(chosen(method, TAILS))
     count, beta = whole("steps", steps, 1), at_least("smoothness", smoothness, 0)
     given = {
         "n": n,
@@ -286,7 +286,7 @@ def best_gd_step(
         "lipschitz": lipschitz,
         "loss_range": loss_range,
     }
-    options = [1 / np.maximum(best_erm_lam(method=m, **given) * count, beta) for m in names]
+    options = [1 / np.maximum(best_erm_lam(method=m, **given) * count, beta) for m in methods]
     values = [
         gd_excess_risk(step=s, steps=count, smoothness=beta, method=method, **given)
         for s in options

@@ -12,15 +12,15 @@ from bounds._arguments import (
     Array,
     Real,
     at_least,
-    chosen,
     positive,
     probability,
     result,
     together,
     unit_problem,
 )
+from bounds._record import chosen, names
 from bounds._search import Integers, first_true, zoom_to_minimum
-from bounds._tails import BEST_TAIL_METHODS, TAIL_METHODS, tail
+from bounds._upper.best_tail import TAILS, tail
 
 _SMALLEST_DELTA = 1e-307
 
@@ -139,7 +139,7 @@ def sample_size(
     >>> sample_size(gap=1, gamma=lambda n: n**-0.5, delta=0.05, method="feldman_vondrak")
     422659
     """
-    names = chosen(method, TAIL_METHODS, best=BEST_TAIL_METHODS)
+    methods = names(chosen(method, TAILS))
     gaps, gammas, deltas, widths = together(
         gap=positive("gap", gap),
         gamma=np.zeros(()) if callable(gamma) else at_least("gamma", gamma, 0),
@@ -163,7 +163,7 @@ def sample_size(
 
     sizes = np.empty(gaps.shape, np.int64)
     for at in np.ndindex(gaps.shape):
-        curves = [functools.partial(curve, name, at) for name in names]
+        curves = [functools.partial(curve, name, at) for name in methods]
         sizes[at] = _least_size(curves, float(gaps[at]))
     return sizes if sizes.ndim else int(sizes)
 

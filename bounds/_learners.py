@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bounds._arguments import Real, at_least, chosen, positive, require, result, together, whole
+from bounds._arguments import Real, at_least, positive, require, result, together, whole
 
 
 def erm_stability(
@@ -242,7 +242,12 @@ def private_prediction_stability(*, eps: ArrayLike, method: str = "best") -> Rea
     >>> round(private_prediction_stability(eps=0.1), 6)
     0.049958
     """
-    names = chosen(method, ("feldman_vondrak", "total_variation"), best=["total_variation"])
+    if not isinstance(method, str) or method not in ("best", "feldman_vondrak", "total_variation"):
+        raise ValueError(
+            f"method must be one of best, feldman_vondrak, total_variation; got {method!r}"
+        )
     eps = at_least("eps", eps, 0)
     require("eps", eps, eps <= 700, "at most 700")
-    return result(np.tanh(eps / 2) * (1 + 1e-15) if "total_variation" in names else np.expm1(eps))
+    if method == "feldman_vondrak":
+        return result(np.expm1(eps))
+    return result(np.tanh(eps / 2) * (1 + 1e-15))

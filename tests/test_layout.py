@@ -45,7 +45,16 @@ def test_bounds_needs_numpy_and_scipy_only_when_called():
 
 def test_bounds_has_no_randomness_and_no_input_or_output():
     nodes = anywhere("bounds")
-    pure = {"collections", "dataclasses", "fractions", "functools", "math", "numbers", "typing"}
+    pure = {
+        "collections",
+        "dataclasses",
+        "fractions",
+        "functools",
+        "math",
+        "numbers",
+        "types",
+        "typing",
+    }
     assert imported(nodes) & sys.stdlib_module_names <= pure
     names = {getattr(node, "id", None) or getattr(node, "attr", None) for node in nodes}
     assert not names & {"random", "rvs", "open", "print", "input", "load", "save"}

@@ -19,18 +19,12 @@ from bounds._arguments import (
     together,
 )
 from bounds._queries import widths
+from bounds._queries.records import WIDTHS
+from bounds._record import chosen, names
 from bounds._search import first_true
 
-_WIDTHS: dict[str, Callable[..., Real]] = {
-    "nonadaptive": widths.nonadaptive_width,
-    "splitting": widths.splitting_width,
-    "rounded_mean": widths.rounded_mean_width,
-    "records": widths.records_width,
-    "gaussian_transfer": widths.gaussian_transfer_width,
-    "gaussian_information": widths.gaussian_information_width,
-}
-QUERY_METHODS = tuple(_WIDTHS)
-ADAPTIVE_QUERY_METHODS = tuple(m for m in _WIDTHS if m not in ("nonadaptive", "records"))
+QUERY_METHODS = names(WIDTHS)
+ADAPTIVE_QUERY_METHODS = names(chosen("best", WIDTHS))
 
 
 def query_width(
@@ -89,9 +83,9 @@ def query_width(
 
 
 def _width(method: str, records: ArrayLike | None, m: ArrayLike | None) -> Callable[..., Real]:
-    if not isinstance(method, str) or method not in _WIDTHS:
+    if not isinstance(method, str) or method not in QUERY_METHODS:
         raise ValueError(
-            f"method must be one of {', '.join(_WIDTHS)}; got {method!r}. "
+            f"method must be one of {', '.join(QUERY_METHODS)}; got {method!r}. "
             "query_plan finds the best mechanism"
         )
     if method == "records":
@@ -100,7 +94,7 @@ def _width(method: str, records: ArrayLike | None, m: ArrayLike | None) -> Calla
         return functools.partial(widths.records_width, records=records, m=m)
     if records is not None or m is not None:
         raise ValueError(f"records and m are only for method='records', got method={method!r}")
-    return _WIDTHS[method]
+    return WIDTHS[QUERY_METHODS.index(method)].function
 
 
 @dataclass(frozen=True)
@@ -180,18 +174,11 @@ def query_plan(
     """
     if np.ndim(n) or np.ndim(k) or np.ndim(delta) or np.ndim(records):  # type: ignore[arg-type]
         raise ValueError("query_plan takes one n, k and delta; query_width broadcasts")
-    names: Collection[str] = ADAPTIVE_QUERY_METHODS if method == "best" else [method]
-    width, name = min((_width(x, records, None)(n=n, k=k, delta=delta), x) for x in names)
+    methods: Collection[str] = ADAPTIVE_QUERY_METHODS if method == "best" else [method]
+    width, name = min((_width(x, records, None)(n=n, k=k, delta=delta), x) for x in methods)
     point = widths.checked(n, k, delta)
-    parameters: dict[str, Callable[[], dict[str, float]]] = {
-        "nonadaptive": lambda: {},
-        "splitting": lambda: {"points": int(n // k)},
-        "rounded_mean": lambda: {"m": int(widths.best_rounding(*point)[0])},
-        "records": lambda: {"m": int(widths.best_records(n, k, delta, records or 0, None)[0])},
-        "gaussian_transfer": lambda: {"sigma": float(widths.best_transfer_noise(*point)[0])},
-        "gaussian_information": lambda: {"sigma": float(widths.best_information_noise(*point)[0])},
-    }
-    return QueryPlan(name, width, parameters[name]())
+    options = {} if records is None else {"records": records}
+    return QueryPlan(name, width, WIDTHS[QUERY_METHODS.index(name)].settings(*point, **options))
 
 
 def query_sample_size(

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import bounds
-from bounds._binomial import log_conditional_tail, log_tail
+from bounds._lower.binomial import log_conditional_tail, log_tail
 from tests.bounds import oracle
 
 

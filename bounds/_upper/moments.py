@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bounds._arguments import Array, Real, at_least, chosen, result, unit_problem
+from bounds._arguments import Array, Real, at_least, result, unit_problem
+from bounds._record import DERIVED, FV, Bound, chosen, names
 
 
 def mean(*, n: ArrayLike, gamma: ArrayLike, loss_range: ArrayLike = 1.0) -> Real:
@@ -212,13 +213,46 @@ def influence_second_moment(*, n: ArrayLike, gamma: ArrayLike) -> Real:
     return result(np.where(gamma <= 1 / np.sqrt(n + 1), small, large) ** 2)
 
 
-_SECOND_MOMENTS = {
-    "bousquet_elisseeff": bousquet_elisseeff_second_moment,
-    "feldman_vondrak": feldman_vondrak_second_moment,
-    "refined": refined_second_moment,
-    "influence": influence_second_moment,
-}
-SECOND_MOMENT_METHODS = tuple(_SECOND_MOMENTS)
+SECOND_MOMENTS = (
+    Bound(
+        name="bousquet_elisseeff",
+        function=bousquet_elisseeff_second_moment,
+        label="Bousquet–Elisseeff (2)",
+        formula="1/(2n) + 6γ",
+        source=f"{FV}, equation (2)",
+        status="published",
+        in_best=True,
+    ),
+    Bound(
+        name="feldman_vondrak",
+        function=feldman_vondrak_second_moment,
+        label="Feldman–Vondrák (5)",
+        formula="16γ² + 2/n",
+        source=f"{FV}, equation (5)",
+        status="published",
+        in_best=True,
+    ),
+    Bound(
+        name="refined",
+        function=refined_second_moment,
+        label="refined",
+        formula="(2γ + √(4γ² + 1/(4n)))²",
+        source=f"{FV}, Lemma 4.2; {DERIVED}",
+        status="derived",
+        in_best=True,
+    ),
+    Bound(
+        name="influence",
+        function=influence_second_moment,
+        label="influence",
+        formula="max over 0 ≤ a ≤ γ of (a + √((1 + 1/n)(a(γ − a) + 1/(4n))))²",
+        source=DERIVED,
+        status="derived",
+        in_best=True,
+        note="For γ² ≤ 1/(n+1) the bound is (γ + √(n+1)/(2n))².",
+    ),
+)
+SECOND_MOMENT_METHODS = names(SECOND_MOMENTS)
 
 
 def second_moment(
@@ -260,9 +294,9 @@ def second_moment(
     >>> round(second_moment(n=10_000, gamma=0.02, method="feldman_vondrak", loss_range=2), 6)
     0.0072
     """
-    names = chosen(method, SECOND_MOMENT_METHODS, best=SECOND_MOMENT_METHODS)
+    records = chosen(method, SECOND_MOMENTS)
     n, gamma, width = unit_problem(n, gamma, loss_range)
-    values = [_SECOND_MOMENTS[name](n=n, gamma=gamma) for name in names]
+    values = [record.function(n=n, gamma=gamma) for record in records]
     return result(width**2 * np.min(values, axis=0))
 
 

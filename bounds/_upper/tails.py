@@ -11,13 +11,10 @@ from numpy.typing import ArrayLike
 from bounds._arguments import (
     Array,
     Real,
-    chosen,
-    probability,
     result,
-    unit_problem,
     unit_tail_problem,
 )
-from bounds._moments import bkz_slope, second_moment
+from bounds._upper.moments import bkz_slope, second_moment
 
 
 def bousquet_elisseeff_tail(*, n: ArrayLike, gamma: ArrayLike, delta: ArrayLike) -> Real:
@@ -333,93 +330,3 @@ def _best_markov(delta: Array, *, constant: Array | float, root: Array, linear: 
         elasticity = (rooted / 2 + linear * p) / (constant + rooted + linear * p)
         p = np.maximum(2.0, p * (log_odds / (p * elasticity)) ** (2 / 3))
     return np.asarray(np.exp(log_odds / p) * (constant + root * np.sqrt(p) + linear * p))
-
-
-_ONE_SIDED = {
-    "bousquet_elisseeff": bousquet_elisseeff_tail,
-    "mcdiarmid": mcdiarmid_tail,
-    "feldman_vondrak": feldman_vondrak_tail,
-    "feldman_vondrak_optimized": feldman_vondrak_optimized_tail,
-}
-_TWO_SIDED = {
-    "chebyshev": chebyshev_tail,
-    "bkz": bkz_tail,
-    "log_free": log_free_tail,
-    "influence": influence_tail,
-}
-_TAILS = _ONE_SIDED | _TWO_SIDED
-
-TAIL_METHODS = tuple(_TAILS)
-BEST_TAIL_METHODS = tuple(name for name in TAIL_METHODS if name != "log_free")
-
-
-def tail(
-    *,
-    n: ArrayLike,
-    gamma: ArrayLike,
-    delta: ArrayLike,
-    method: str = "best",
-    loss_range: ArrayLike = 1.0,
-    two_sided: bool = False,
-) -> Real:
-    """Return a threshold that a stable learner's gap exceeds with probability at most delta.
-
-    The gap is the true risk minus the empirical risk, and the probability is over a sample of n
-    independent points. The result t has P(gap > t) <= delta for every gamma-stable learner whose
-    loss lies in an interval of width `loss_range`.
-
-    Each method is a theorem for a loss in [0, 1], and has a function that states it and gives its
-    source: "mcdiarmid" has `mcdiarmid_tail`, and so on. For a range of width B, this returns B
-    times that function's value at gamma / B.
-
-    Parameters
-    ----------
-    n : array_like
-        The number of points in the sample, at least 1.
-    gamma : array_like
-        Uniform stability: the most that replacing one sample point can change the loss at any
-        point. In the loss's units, from 0 to 1e100 times `loss_range`.
-    delta : array_like
-        The probability with which the bound may fail, strictly between 0 and 1.
-    method : str, default "best"
-        One of `TAIL_METHODS`, or "best" for the minimum over `BEST_TAIL_METHODS`, which leaves out
-        preprints. "best" may tighten between releases; a named method stays fixed.
-    loss_range : array_like, default 1.0
-        The width of the interval in which the loss lies. Positive.
-    two_sided : bool, default False
-        If True, t has P(|gap| > t) <= delta. A method that bounds one side then spends delta / 2 on
-        each. "chebyshev", "bkz", "log_free" and "influence" bound both already.
-
-    Returns
-    -------
-    float or ndarray
-        The threshold t, in the loss's units. It is never clipped; a value of `loss_range` or more
-        is vacuous, which means that it says nothing.
-
-    See Also
-    --------
-    tail_probability : The same bound, solved for delta.
-    sample_size : The same bound, solved for n.
-    tail_lower : A value that no valid threshold can be below.
-
-    Notes
-    -----
-    Only "bousquet_elisseeff" and "feldman_vondrak" are printed in a refereed paper, and "log_free"
-    rests on a preprint. The other methods are wholly or partly derived for gapcheck, and no person
-    has refereed them. The default, "best", includes those.
-
-    Examples
-    --------
-    >>> round(tail(n=1e6, gamma=1e-3, delta=0.01), 7)
-    0.0080711
-    """
-    names = chosen(method, TAIL_METHODS, best=BEST_TAIL_METHODS)
-    if not isinstance(two_sided, bool | np.bool_):
-        raise ValueError(f"two_sided must be True or False, got {two_sided!r}")
-    n, gamma, width, delta = unit_problem(n, gamma, loss_range, delta=probability("delta", delta))
-    each_side = delta / 2 if two_sided else delta
-    values = [
-        _TAILS[name](n=n, gamma=gamma, delta=each_side if name in _ONE_SIDED else delta)
-        for name in names
-    ]
-    return result(width * np.min(values, axis=0))

@@ -1,0 +1,1 @@
+"""Upper bounds on the gap of a uniformly stable learner."""
