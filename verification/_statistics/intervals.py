@@ -6,33 +6,56 @@ Each misses on either side with probability at most alpha / 2.
 import math
 from collections.abc import Callable
 
-from scipy.special import betainc
+import numpy as np
+from scipy.special import betainc, betaincc
 
 from verification._statistics.streams import Stream
 
 _MOST_TRIALS = 10**15
+# A computed binomial tail is raised by this share, to cover its rounding. Against mpmath, SciPy's
+# error is below 1e-10.
+_TAIL_ROUNDING = 1e-8
 
 
 def clopper_pearson(count: int, trials: int, alpha: float) -> tuple[float, float]:
-    """Return the exact interval for a probability.
+    """Return the exact interval for a probability, rounded outward.
+
+    Each end is the innermost rate that `too_many` or `too_few` rules out. It is found by bisection,
+    because SciPy's inverse of the beta function can miss by a large factor when trials are many.
 
     >>> [round(end, 6) for end in clopper_pearson(0, 10, 0.05)]
     [0.0, 0.308497]
     """
-    from statsmodels.stats.proportion import proportion_confint  # slow to import
+    low = _last_ruled_out(lambda rate: too_many(count, trials, rate, alpha / 2), 0.0, 1.0)
+    high = _last_ruled_out(lambda rate: too_few(count, trials, rate, alpha / 2), 1.0, 0.0)
+    return low, high
 
-    low, high = proportion_confint(count, trials, alpha, method="beta")
-    return float(low), float(high)
+
+def _last_ruled_out(ruled_out: Callable[[float], bool], start: float, stop: float) -> float:
+    """Return the last float from `start` toward `stop` that is ruled out, or `start` if none is."""
+    # Floats that are not negative are in the same order as their bits, read as integers.
+    outside, inside = np.array([start, stop]).view(np.int64).tolist()
+    while abs(outside - inside) > 1:
+        middle = (outside + inside) // 2
+        if ruled_out(float(np.int64(middle).view(np.float64))):
+            outside = middle
+        else:
+            inside = middle
+    return float(np.int64(outside).view(np.float64))
 
 
 def too_few(count: int, trials: int, rate: float, level: float) -> bool:
-    """Whether P(Binomial(trials, rate) <= count) <= level."""
-    return too_many(trials - count, trials, 1 - rate, level)
+    """Whether P(Binomial(trials, rate) <= count) <= level, with room for rounding."""
+    return count < trials and _within(betaincc(count + 1, trials - count, rate), level)
 
 
 def too_many(count: int, trials: int, rate: float, level: float) -> bool:
-    """Whether P(Binomial(trials, rate) >= count) <= level."""
-    return count > 0 and bool(betainc(count, trials - count + 1, rate) <= level)
+    """Whether P(Binomial(trials, rate) >= count) <= level, with room for rounding."""
+    return count > 0 and _within(betainc(count, trials - count + 1, rate), level)
+
+
+def _within(tail: float, level: float) -> bool:
+    return bool(tail * (1 + _TAIL_ROUNDING) <= level)
 
 
 def trials_to_separate(rate: float, level: float, alpha: float) -> int | None:
