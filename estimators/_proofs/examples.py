@@ -1,6 +1,7 @@
 """Small examples that attain a stability constant, or break a statement, in rational arithmetic."""
 
 import itertools
+import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from fractions import Fraction
@@ -38,6 +39,36 @@ def linear_descent_change(n: int, step: Fraction, steps: int) -> Fraction:
         return w
 
     return _linear_loss_change(n, fit)
+
+
+def _linear_sgd(points: Sequence[int], step: Fraction) -> Fraction:
+    """Return the weight after one projected step on each point in turn."""
+    w = Fraction(0)
+    for z in points:
+        w = _clip(w - step * z, _HALF)
+    return w
+
+
+def linear_averaged_sgd_change(n: int, step: Fraction, steps: int) -> Fraction:
+    """Return the exact stability of projected SGD on the linear loss, averaged over its draws."""
+    ends = {draws: _linear_sgd(draws, step) for draws in itertools.product((-1, 1), repeat=steps)}
+
+    def fit(mean: Fraction) -> Fraction:
+        terms = (w * math.prod((1 + z * mean) / 2 for z in draws) for draws, w in ends.items())
+        return sum(terms, Fraction(0))
+
+    return _linear_loss_change(n, fit)
+
+
+def linear_fixed_order_sgd_change(n: int, step: Fraction, epochs: int) -> Fraction:
+    """Return the exact stability of projected SGD on the linear loss, in the sample's own order."""
+    samples = itertools.product((-1, 1), repeat=n)
+    ends = {sample: _linear_sgd(sample * epochs, step) for sample in samples}
+    return max(
+        abs(w - ends[(*sample[:i], -sample[i], *sample[i + 1 :])])
+        for sample, w in ends.items()
+        for i in range(n)
+    )
 
 
 def descent_change(others: str, n: int, step: Fraction, steps: int) -> Fraction:

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from estimators import AveragedSGD, FixedOrderSGD, Population, enumerate_stability
 from estimators._proofs import examples, selection
 from estimators._proofs.functions import TabulatedFunction, extremal_function
 
@@ -88,3 +89,13 @@ def test_one_exact_mean_spells_out_the_sample(sample):
     mean = examples.spelling_mean(sample)
     assert mean == sum(Fraction(1, (n + 1) ** i) for i in sample) / n
     assert examples.read_sample(mean, n, 50) == Counter(sample)
+
+
+@pytest.mark.parametrize("step", [1 / 32, 0.3])  # the second reaches the edge of the ball
+def test_the_exact_stability_of_sgd_is_that_of_the_learners(step):
+    signs = Population.from_arrays([[1], [1]], [-1, 1])
+    linear = {"loss": "linear", "step": step, "radius": 0.5}
+    averaged = enumerate_stability(AveragedSGD(steps=4, **linear), signs, n=5)
+    in_order = enumerate_stability(FixedOrderSGD(epochs=2, **linear), signs, n=5)
+    assert examples.linear_averaged_sgd_change(5, Fraction(step), 4) == pytest.approx(averaged)
+    assert examples.linear_fixed_order_sgd_change(5, Fraction(step), 2) == pytest.approx(in_order)

@@ -34,6 +34,14 @@ def test_a_gamma_that_is_too_small_is_violated_and_voids_what_rests_on_it(monkey
     }
 
 
+def test_sgd_attains_its_gamma_as_its_control_does():
+    checks = verify(only="*learner.sgd.stability@*linear*", jobs=1).checks
+    attained = sorted((c.estimate, c.slack, c.verdict) for c in checks if c.kind == "theorem")
+    assert attained == [(1 / 16, 1, "holds"), (1 / 8, 1, "holds")]
+    controls = sorted(check.estimate for check in checks if check.kind == "control")
+    assert controls == pytest.approx([1 / 16, 1 / 8])
+
+
 def test_the_sandwich_has_its_known_ratios():
     found = sandwich.ratios(1e4, np.array([0.01, 1, 10, 100]), None)
     assert found == pytest.approx([1.008, 1.106, 1.365, 0], rel=3e-3)

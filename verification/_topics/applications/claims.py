@@ -44,9 +44,8 @@ def _stability(name: str, statement: str, source: str, note: str) -> Claim:
         statement=statement,
         source=source,
         statistic=Mean("value"),
-        bound=operator.itemgetter(
-            "gamma"
-        ),  # the instance's, from the learner's function in `bounds`
+        # The instance's gamma comes from the learner's function in `bounds`.
+        bound=operator.itemgetter("gamma"),
         runs_on=id,
         note=note,
     )
@@ -86,7 +85,7 @@ _ALL = (
         "change ≤ 2L²ηT/n",
         _HRS,
         "For the loss averaged over uniform draws, or for a fixed order with T/n epochs. The "
-        "loss is β-smooth, and η ≤ 2/β.",
+        "loss is β-smooth, and η ≤ 2/β. The linear loss attains it.",
     ),
     _stability(
         "gd_nonsmooth", "change ≤ 2L²(η√T + ηT/n)", _DERIVED, "For any step, with no smoothness."

@@ -148,6 +148,24 @@ def linear_descent(n: int = 64, step: float = 0.5, steps: int = 8) -> Enumerated
     )
 
 
+def linear_averaged_sgd(n: int = 6, step: float = 1 / 32, steps: int = 6) -> Enumerated:
+    params: Parameters = {"n": n, "step": step, "steps": steps}
+    change = functools.partial(examples.linear_averaged_sgd_change, n, Fraction(step), steps)
+    return _declaring(
+        bounds.sgd_stability(**params, smoothness=0),
+        computed("averaged_sgd.linear_loss", params, change, 0, 1),
+    )
+
+
+def linear_fixed_order_sgd(n: int = 6, step: float = 1 / 32, epochs: int = 2) -> Enumerated:
+    params: Parameters = {"n": n, "step": step, "epochs": epochs}
+    change = functools.partial(examples.linear_fixed_order_sgd_change, n, Fraction(step), epochs)
+    return _declaring(
+        bounds.fixed_order_sgd_stability(step=step, epochs=epochs, smoothness=0),
+        computed("fixed_order_sgd.linear_loss", params, change, 0, 1),
+    )
+
+
 def unprojected_descent(others: str, step: float, steps: int) -> Enumerated:
     """Declares the non-smooth gamma, which holds for any step."""
     params: Parameters = {"n": 100, "step": step, "steps": steps}

@@ -56,6 +56,8 @@ def stability_claim(subject: LearnerOnTable) -> str:
 def _exact() -> Iterator[Subject]:
     yield _for("erm.stability", instances.linear_erm())
     yield _for("gd.stability", instances.linear_descent())
+    yield _for("sgd.stability", instances.linear_averaged_sgd())
+    yield _for("sgd.stability", instances.linear_fixed_order_sgd())
     yield _for("gd_nonsmooth.stability", instances.unprojected_descent("absolute", 0.5, 4))
     yield _for("private_prediction.stability", instances.randomized_response(3))
     learners: list[Learner] = [
@@ -113,7 +115,8 @@ def _grid_members(quick: bool) -> Iterator[LearnerOnTable]:
 
 def _tuned(quick: bool) -> Iterator[ExcessRisk]:
     """Learners at the lam or the step that minimises their bound."""
-    for table, loss, radius in [("anes96", "logistic", 2), ("randhie", "squared", 1)][: 2 - quick]:
+    cases = [("anes96", "logistic", 2), ("randhie", "squared", 1)]
+    for table, loss, radius in cases[:1] if quick else cases:
         known = RegularizedERM(loss=loss, lam=1, radius=radius).constants(TABLES[table]())
         for n in [10**4] if quick else [10**3, 10**4, 10**6]:
             given: dict[str, Any] = {"n": n, "delta": _DELTA, "radius": radius}
