@@ -48,16 +48,12 @@ class LearnerPlan:
             try:
                 n = int(bounds.sample_size(gap=target, gamma=gamma, **options))
             except ValueError as error:
-                bounds.tail(
-                    n=1, gamma=0, **options
-                )  # raises instead, if the fault is an argument's
+                # If the fault is an argument's, this raises it.
+                bounds.tail(n=1, gamma=0, **options)
                 return [f"None exists: {error}."]
-            notes = (
-                notes
-                if lam
-                else ["That takes lam = 1/sqrt(n); fix --lam or --n for another.", *notes]
-            )
-            lam = lam or float(rounded_up(n**-0.5))
+            if not lam:
+                notes.insert(0, "That takes lam = 1/sqrt(n); fix --lam or --n for another.")
+                lam = float(rounded_up(n**-0.5))
         elif lam is None:
             if (floor := bounds.tail(n=n, gamma=0, **options)) >= target:
                 return [
@@ -82,7 +78,8 @@ class LearnerPlan:
             )
         bound, best = self.excess(n, lam)
         lines = [self._outcome(n, best, bound, target, self.delta / 2)]
-        lines += ["That bound is vacuous."] * (bound >= self.loss_range)
+        if bound >= self.loss_range:
+            lines.append("That bound is vacuous.")
         if bound > target and lam is None:
             lines.append(
                 "No lam exists at this n, as that one is the best. Leave out --n to find one."
@@ -93,7 +90,7 @@ class LearnerPlan:
         methods = bounds.BEST_TAIL_METHODS if self.method == "best" else [self.method]
         method = min(methods, key=lambda m: replace(self, method=m, delta=delta).gap(n, lam))
         verdict = "meets" if bound <= target else "misses"
-        own = " (derived by gapcheck, and not peer-reviewed)" * (method in DERIVED_METHODS)
+        own = " (derived by gapcheck, and not peer-reviewed)" if method in DERIVED_METHODS else ""
         return (
             f"n = {n:,} and lam = {number(lam, 15)} give a bound of {rounded_up(bound)}, which "
             f"{verdict} the target.\nThat is by the method {method}{own}."

@@ -83,7 +83,7 @@ def encrypermute_alone(n: int, k: int, pad: bool = True) -> Repeated:
     piece = Encrypermute(n=n, k=k, pad=pad)
     return _alone(
         "encrypermute" if pad else "encrypermute_without_pad",
-        f"one Encrypermute with k = {k:,}" + ", without its pad" * (not pad),
+        f"one Encrypermute with k = {k:,}" + ("" if pad else ", without its pad"),
         {"n": n, "k": k},
         lambda points, rng: split(piece.publish(points, rng), piece.t, piece.bits),
     )

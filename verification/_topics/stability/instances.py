@@ -112,7 +112,7 @@ class LearnerOnTable:
     def seconds(self) -> float:
         passes = self.params.get("steps", 20 if self.params.get("loss") == "hinge" else 3)
         rows, features = self.population.X.shape
-        one_by_one = self.n * 1e-6 * isinstance(self.learner, OrderedLearner)
+        one_by_one = self.n * 1e-6 if isinstance(self.learner, OrderedLearner) else 0.0
         return float(8e-6 + rows * (4e-8 + passes * (3e-9 + features * 1.4e-10)) + one_by_one)
 
     def sample(self, rng: np.random.Generator, trials: int) -> dict[str, Array]:
