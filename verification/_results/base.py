@@ -4,4 +4,5 @@ from pydantic import BaseModel, ConfigDict
 
 
 class Record(BaseModel):
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False, extra="forbid")
+    # Unknown keys are skipped, because a later release may add some to a format.
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, extra="ignore")

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from typing import Any, Literal, Self, TypeAlias
 
-from pydantic import ValidationError, model_validator
+from pydantic import ValidationError, field_validator, model_validator
 
 from verification._results.audit import AuditRecord
 from verification._results.base import Record
@@ -136,6 +136,13 @@ class Results(Record):
     lead: list[str] = []  # what the report says before anything else
     audit: AuditRecord | None = None
 
+    @field_validator("timing", mode="before")
+    @classmethod
+    def _skips_unknown_timings(cls, timing: object) -> object:
+        if not isinstance(timing, dict):
+            return timing
+        return {key: timing[key] for key in ("seconds", "jobs", "resumed_chunks") if key in timing}
+
     @model_validator(mode="after")
     def _names_known_claims(self) -> Self:
         used = {check.claim for check in self.checks} | {left.claim for left in self.left_out}
@@ -193,4 +200,6 @@ class Results(Record):
         unused = {name for name in ("origin", "lead", "audit") if not getattr(self, name)}
         stored = self.model_dump(exclude=unused)
         fields = (f'"{name}": {encode(value)}' for name, value in stored.items())
-        return "{\n" + ",\n".join(fields) + "\n}\n"
+        text = "{\n" + ",\n".join(fields) + "\n}\n"
+        # The bytes of a file name that is not UTF-8 become escapes, which JSON reads back.
+        return text.encode(errors="backslashreplace").decode()
