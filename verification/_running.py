@@ -8,11 +8,11 @@ import joblib
 
 from estimators._arguments import whole
 from estimators._types import MOST_TRIALS
-from verification._execution.folder import PathName, check_writable, chunk_folder
+from verification._execution.folder import PathName, chunk_folder
 from verification._harness.claims import Profile
 from verification._harness.driver import Progress, run
 from verification._harness.instances import RunError
-from verification._report.files import write_report
+from verification._report.files import ALL_FIGURES, check_report_folder, write_report
 from verification._results import Results
 
 
@@ -26,13 +26,15 @@ def run_and_report(
     out: PathName | None,
     scheduler: str | None,
     progress: Progress | None = None,
+    figures: Sequence[str] = ALL_FIGURES,
 ) -> Results:
+    """`figures` names those that the run may draw, so that no file of the user's is in the way."""
     seed = checked_seed(seed)
     trials = None if trials is None else whole("trials", trials, 1, MOST_TRIALS)
     jobs = joblib.cpu_count() if jobs is None else whole("jobs", jobs, 1, 1024)
     saving: dict[str, Any] = {}
     if out is not None:
-        check_writable(out)
+        check_report_folder(out, figures)
         saving = {"store": partial(chunk_folder, out), "finish": partial(write_report, out=out)}
     try:
         return run(
@@ -46,7 +48,7 @@ def run_and_report(
             **saving,
         )
     except OSError as error:
-        remedy = "; once that is mended, the same command resumes" * bool(saving)
+        remedy = "; once that is mended, the same command resumes" if saving else ""
         raise RunError(f"{error}{remedy}") from error
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from verification._execution.folder import PathName
 from verification._harness.driver import Progress
+from verification._report.files import PROFILE_FIGURES
 from verification._results import Results
 from verification._running import run_and_report
 from verification._suites.build import profile_of
@@ -52,4 +53,5 @@ def verify(
         out=out,
         scheduler=scheduler,
         progress=progress,
+        figures=PROFILE_FIGURES,
     )

@@ -8,6 +8,7 @@ import typer
 
 from verification import _replay
 from verification._cli.options import Out, whole_number
+from verification._execution.folder import check_writable
 from verification._refute import run
 from verification._refute.region import Span
 from verification._text import printable
@@ -40,6 +41,7 @@ def refute(
     The bound is on the gap of a gamma-stable learner with a loss in [0, 1]. For example:
     gapcheck refute "second_moment <= gamma^2 + 1/(4*n)"
     """
+    check_writable(out, [run.CERTIFICATE_NAME, run.EXPLANATION_NAME])
     found = run.refute(
         conjecture,
         n=_span("n", n),

@@ -8,9 +8,8 @@ import typer
 from verification import _verify
 from verification._cli.options import Jobs, Out, Scheduler, whole_number
 from verification._cli.progress import show_progress
-from verification._execution.folder import check_writable, replace_files
 from verification._report import summary
-from verification._report.files import REPORT_NAME, pages
+from verification._report.files import REPORT_NAME, write_pages
 from verification._results import Results
 
 _MOST_SHOWN = 5
@@ -84,6 +83,4 @@ def report(
     except OSError as error:
         raise ValueError(f"cannot read {error.filename}: {error.strerror}") from None
     folder = folder if folder.is_dir() else folder.parent
-    check_writable(folder)
-    replace_files(folder, pages(results))
-    print(f"Report: {folder / REPORT_NAME}")
+    print(f"Report: {write_pages(results, folder)}")

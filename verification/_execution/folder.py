@@ -1,9 +1,10 @@
 """An output folder: one writer at a time, files replaced whole, and the work of unfinished runs."""
 
+import logging
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeAlias
@@ -11,20 +12,27 @@ from typing import TypeAlias
 import filelock
 
 from verification._execution.identity import identity
+from verification._execution.ownership import WORK, Written
 
 PathName: TypeAlias = str | os.PathLike[str]
 
-WORK = ".gapcheck"
 
+def check_writable(out: PathName, names: Iterable[str] = ()) -> None:
+    """Refuse a folder that cannot be written, or where one of `names` is someone else's file.
 
-def check_writable(out: PathName) -> None:
-    """Refuse a folder that cannot be written, before a long run and without creating it."""
+    It is for use before a long run, and does not create the folder.
+    """
     folder = Path(out).absolute()
     existing = next(path for path in (folder, *folder.parents) if path.exists())
     try:
         tempfile.TemporaryFile(dir=existing).close()
     except OSError as error:
         raise ValueError(f"cannot write to the folder {out}: {error.strerror}") from None
+    if foreign := list(filter(Written(folder).is_foreign, names)):
+        raise ValueError(
+            f"the folder {out} holds {', '.join(foreign)}, which gapcheck did not write and will "
+            "not overwrite; move what is yours, or choose another folder"
+        )
 
 
 @contextmanager
@@ -51,13 +59,42 @@ def chunk_folder(out: PathName, run: object) -> Iterator[Path]:
         shutil.rmtree(folder)
 
 
-def replace_files(out: PathName, files: Mapping[str, bytes]) -> None:
-    """Write every file in full before any takes the place of an older one."""
+def replace_files(
+    out: PathName,
+    files: Mapping[str, bytes],
+    *,
+    stale: Iterable[str] = (),
+    precious: Collection[str] = (),
+) -> None:
+    """Write every file in full before any takes the place of an older one.
+
+    Files named in `stale` go too, if they are gapcheck's. An older file that is `precious`, or
+    that someone has edited, is kept under another name.
+    """
+    check_writable(out, files)
     with held(out) as work:
         for name, content in files.items():
             with (work / name).open("wb") as file:
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
+        folder, written = work.parent, Written(work.parent)
+        for name in filter(written.is_ours, {*files, *stale}):
+            older = folder / name
+            worth_keeping = name in precious or written.was_edited(name)
+            if worth_keeping and older.read_bytes() != files.get(name):
+                _set_aside(older)
+            elif name not in files:
+                older.unlink()
         for name in files:
-            (work / name).replace(work.parent / name)
+            (work / name).replace(folder / name)
+        written.note(files)
+
+
+def _set_aside(file: Path) -> None:
+    kept, count = file.with_stem(f"earlier-{file.stem}"), 1
+    while os.path.lexists(kept):
+        count += 1
+        kept = file.with_stem(f"earlier-{file.stem}-{count}")
+    file.rename(kept)
+    logging.getLogger("gapcheck").warning(f"The earlier {file.name} is kept as {kept.name}.")

@@ -19,6 +19,7 @@ from verification._topics.stability.grids import REGIMES
 from verification._topics.stability.quantities import QUANTITIES, Quantity
 
 _ID = "own.bound"
+_FIGURE = "own_bound"
 _ROUNDING = 1e-12  # the bound is raised by this share, so that its rounding refutes nothing
 
 
@@ -69,7 +70,14 @@ def check_bound(
         lead=functools.partial(_lead, own),
     )
     return run_and_report(
-        whole, only=only, seed=seed, trials=trials, jobs=jobs, out=out, scheduler=scheduler
+        whole,
+        only=only,
+        seed=seed,
+        trials=trials,
+        jobs=jobs,
+        out=out,
+        scheduler=scheduler,
+        figures=[_FIGURE],
     )
 
 
@@ -144,6 +152,7 @@ def _figure(own: _Bound, _: Evidence) -> FigureRecord:
         ("your bound", "upper", 5, own.at),
         ("best witness (proved lower bound)", "lower", 0, quantity.lower),
     )
+    setting = "At δ = 0.05. " if fixed else ""
     panels = [
         CurvePanel(
             title=f"γ = {regime}",
@@ -158,12 +167,10 @@ def _figure(own: _Bound, _: Evidence) -> FigureRecord:
         for power, regime in REGIMES.items()
     ]
     return FigureRecord(
-        name="own_bound",
+        name=_FIGURE,
         title="Your bound, between what is proved and what is refuted",
-        caption="At δ = 0.05. "
-        * bool(fixed)
-        + "Below the black line a bound is false. Between it and the best proved bound, "
-        "nothing here can decide it.",
+        caption=f"{setting}Below the black line a bound is false. Between it and the best proved "
+        "bound, nothing here can decide it.",
         columns=3,
         panels=[*panels],
         topic=TOPIC.name,

@@ -109,7 +109,14 @@ def check_stability(
         leaves_out=False,
     )
     results = run_and_report(
-        profile, only=only, seed=seed, trials=count, jobs=jobs, out=out, scheduler=scheduler
+        profile,
+        only=only,
+        seed=seed,
+        trials=count,
+        jobs=jobs,
+        out=out,
+        scheduler=scheduler,
+        figures=(),
     )
     found = {case.n: case.neighbours for case in cases if case.searched}
     return StabilityResults(**dict(results), neighbours=found)

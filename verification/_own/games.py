@@ -86,7 +86,14 @@ def check_mechanism(
     origin = call("check_mechanism", name, n=n, k=k, width=width, overfit=overfit, delta=delta)
     profile = _profile(claims, games, origin)
     return run_and_report(
-        profile, only=only, seed=seed, trials=trials, jobs=jobs, out=out, scheduler=scheduler
+        profile,
+        only=only,
+        seed=seed,
+        trials=trials,
+        jobs=jobs,
+        out=out,
+        scheduler=scheduler,
+        figures=(),
     )
 
 
@@ -120,7 +127,14 @@ def check_analyst(
     games.insert(0, setting.subject(f"{name}.vs.sample_mean", SampleMean(), analyst, ""))
     profile = _profile(claims, games, call("check_analyst", name, n=n, k=k, delta=delta))
     return run_and_report(
-        profile, only=only, seed=seed, trials=trials, jobs=jobs, out=out, scheduler=scheduler
+        profile,
+        only=only,
+        seed=seed,
+        trials=trials,
+        jobs=jobs,
+        out=out,
+        scheduler=scheduler,
+        figures=(),
     )
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from estimators._arguments import whole
-from verification._execution.folder import PathName, check_writable, held, replace_files
+from verification._execution.folder import PathName, check_writable, replace_files
 from verification._refute import context, formula
 from verification._refute.candidates import Point
 from verification._refute.certify import certify
@@ -136,11 +136,9 @@ def _outcome(
 
 def _write(found: Refutation, folder: Path) -> None:
     files = {EXPLANATION_NAME: render_refutation(found).encode()}
-    files |= {CERTIFICATE_NAME: _json(found.certificate).encode()} if found.certificate else {}
-    with held(folder):
-        replace_files(folder, files)
-        if not found.certificate and (stale := folder / CERTIFICATE_NAME).exists():
-            stale.replace(folder / f"earlier-{CERTIFICATE_NAME}")
+    if found.certificate:
+        files[CERTIFICATE_NAME] = _json(found.certificate).encode()
+    replace_files(folder, files, stale=[CERTIFICATE_NAME], precious=[CERTIFICATE_NAME])
 
 
 def _json(certificate: dict[str, Any]) -> str:

@@ -1,22 +1,56 @@
 """Put a run's files on disk."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
-from verification._execution.folder import PathName, replace_files
+from verification._execution.folder import PathName, check_writable, replace_files
 from verification._report.markdown import render
 from verification._results import FILE_NAME, Results
 
 REPORT_NAME = "report.md"
+# A figure is made after the trials, but its file's name is checked before them.
+PROFILE_FIGURES = (
+    "barrier",
+    "best_bound",
+    "gap_against_n",
+    "sandwich",
+    "second_moment_against_n",
+    "tail",
+)
+ALL_FIGURES = (*PROFILE_FIGURES, "gaps", "own_bound")
+
+
+def check_report_folder(out: PathName, figures: Iterable[str]) -> None:
+    """Refuse, before a run, a folder where a report with these figures could not be written."""
+    check_writable(out, [FILE_NAME, REPORT_NAME, *map(_file_of, figures)])
 
 
 def write_report(results: Results, out: PathName) -> Path:
-    """Write `results.json`, `report.md` and the figures into `out`; return the report's path."""
-    replace_files(out, {FILE_NAME: results.to_json().encode()} | pages(results))
+    """Write `results.json`, `report.md` and the figures into `out`; return the report's path.
+
+    They replace an earlier run's. If a file of one of those names is not gapcheck's, this raises
+    a ValueError and writes nothing.
+    """
+    return _write({FILE_NAME: results.to_json().encode()} | _pages(results), out)
+
+
+def write_pages(results: Results, out: PathName) -> Path:
+    """Write the report and the figures, and leave `results.json` as it is."""
+    return _write(_pages(results), out)
+
+
+def _write(files: dict[str, bytes], out: PathName) -> Path:
+    replace_files(out, files, stale=map(_file_of, ALL_FIGURES))
     return Path(out) / REPORT_NAME
 
 
-def pages(results: Results) -> dict[str, bytes]:
+def _pages(results: Results) -> dict[str, bytes]:
     from verification._report.drawing import png  # Matplotlib is slow to import
 
-    figures = {f"{figure.name}.png": png(figure) for figure in results.figures}
-    return figures | {REPORT_NAME: render(results).encode()}
+    figures = {_file_of(figure.name): png(figure) for figure in results.figures}
+    # The report quotes file names, which need not be UTF-8.
+    return figures | {REPORT_NAME: render(results).encode(errors="backslashreplace")}
+
+
+def _file_of(figure: str) -> str:
+    return f"{figure}.png"
