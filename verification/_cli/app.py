@@ -1,0 +1,43 @@
+"""The commands of `gapcheck`."""
+
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from verification._cli.audit import audit
+from verification._cli.bound import bound
+from verification._cli.claims import claims
+from verification._cli.plan_holdout import holdout
+from verification._cli.plan_learner import learner
+from verification._cli.refute import refute, replay
+from verification._cli.runs import report, verify
+
+app = typer.Typer(
+    help="Put generalization theorems to the test.",
+    epilog="Exit status: 0, nothing unexpected; 1, an unexpected verdict, a refuted conjecture "
+    "or a rejected certificate; 2, bad input; 3, the run failed.",
+    add_completion=False,
+    rich_markup_mode=None,
+)
+for _command in (verify, audit, refute, replay, report, claims, bound):
+    app.command()(_command)
+_plan = typer.Typer(help="Work out what a target needs.", rich_markup_mode=None)
+for _target in (holdout, learner):
+    _plan.command()(_target)
+app.add_typer(_plan, name="plan")
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        print(f"gapcheck {version('gapcheck')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
