@@ -2,6 +2,7 @@
 
 import logging
 import os
+import signal
 import sys
 import time
 from pathlib import Path
@@ -25,6 +26,8 @@ def run(out=None, **options):
 
 
 if __name__ == "__main__":
+    # A shell starts a background job with SIGINT ignored, and its children inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     logging.basicConfig(level=logging.INFO, format="%(message)s")
     try:
         run(sys.argv[1], **{k: int(v) for k, _, v in (a.partition("=") for a in sys.argv[2:])})

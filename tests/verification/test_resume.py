@@ -1,5 +1,6 @@
 """Runs that are cut off, as real processes and by real signals."""
 
+import functools
 import os
 import resource
 import signal
@@ -174,3 +175,65 @@ def test_workers_and_the_identity_see_a_module_as_it_is_in_memory(monkeypatch):
     monkeypatch.setattr(slow, "SCALE", 0.5)
     assert identity(reader) != before
     assert slow.run(trials=50, jobs=2).samples == slow.run(trials=50, jobs=1).samples
+
+
+SCRIPT = """
+import functools, sys
+from verification import check_stability
+from verification._harness import driver
+
+{decorator}
+def weight(rare):
+    {body}
+
+def M(S, z):
+    return weight(bool(S.sum() > 8)) * z
+
+if sys.argv[1] == "cut":
+    driver.Results = None  # it fails once everything is drawn
+results = check_stability(M, table=[0, 1], n=10, gamma=1, search=1, trials=500, out="out")
+print(results.timing.get("resumed_chunks", 0), results.samples[0].columns["gap"].low)
+"""
+
+
+@pytest.mark.parametrize(
+    ("decorator", "body"),
+    [
+        ("@functools.cache", "return {rare} if rare else 0.01"),
+        ("", "import helper; return helper.RARE if rare else 0.01"),
+    ],
+    ids=["cached", "imported when called"],
+)
+def test_an_edit_that_the_first_chunk_does_not_show_is_not_resumed(tmp_path, decorator, body):
+    def run(how, rare):
+        script = SCRIPT.format(decorator=decorator, body=body.format(rare=rare))
+        (tmp_path / "script.py").write_text(script)
+        (tmp_path / "helper.py").write_text(f"RARE = {rare}")
+        environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
+        command = [sys.executable, "script.py", how]
+        done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True)
+        return tuple(map(float, done.stdout.split()))
+
+    assert run("cut", 1) == ()
+    resumed, lowest = run("whole", 0.01)
+    assert resumed == 0
+    assert lowest >= -0.005
+    if not decorator:
+        assert run("whole", 1) == (20, -0.5)
+
+
+def test_code_that_pickles_only_by_name_never_matches(caplog):
+    assert identity(cached) != identity(cached)
+    assert "will start afresh" in caplog.text
+
+
+@functools.cache
+def cached():
+    return 1
+
+
+def test_the_identity_follows_a_module_that_is_held_as_a_value(monkeypatch):
+    before = identity({"settings": slow})
+    assert identity({"settings": slow}) == before
+    monkeypatch.setattr(slow, "SCALE", 0.5)
+    assert identity({"settings": slow}) != before

@@ -1,6 +1,7 @@
 """Fill a run's chunk files, in this process or on workers."""
 
 import itertools
+import logging
 import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -13,19 +14,26 @@ from estimators._types import Array
 from verification._execution.chunks import draw_chunk
 from verification._execution.evidence import ChunkFile
 from verification._execution.identity import code_digest
+from verification._execution.pickling import pack
 from verification._execution.workers import Workers
 from verification._harness.instances import RunError
+from verification._text import describe_failure
 
 _TASK_SECONDS = 0.5  # chunks are sent out in runs of about this much work
 _TASK_VALUES = 2**19
 _AHEAD = 8  # tasks for each worker that may be finished and wait for an earlier one
 
 
-def draw_task(payload: bytes, code: str, seed: int, indices: range) -> tuple[list[Array], float]:
-    """Draw some chunks on a worker, and say how long each took."""
+def draw_task(
+    payload: bytes, code: str, seed: int, indices: range
+) -> tuple[list[Array], float] | str:
+    """Draw some chunks on a worker, and say how long each took, or why it cannot draw them."""
     if code != code_digest():
         raise RunError("a worker has another version of gapcheck; install the same one on all")
-    instance = cloudpickle.loads(payload)
+    try:
+        instance = cloudpickle.loads(payload)
+    except (Exception, SystemExit) as error:
+        return describe_failure(error)
     threadpool_limits(1)  # and left so, as another thread of this worker may be drawing too
     started = time.perf_counter()
     chunks = [draw_chunk(instance, seed, index) for index in indices]
@@ -53,15 +61,24 @@ class Drawing:
         self.seed, self.workers, self.advance = seed, workers, advance
         self._seconds: dict[ChunkFile, float] = {}
         self._running: list[_Task] = []
+        self._kept_here: dict[ChunkFile, str] = {}  # with the reason that no worker can draw it
         self._waiting = self._tasks(workers) if workers else iter(())
 
     def tend(self) -> None:
         """Save what the workers have finished, and give them more. It never waits."""
         for task in list(self._running):
-            if task.first == task.file.saved and task.future.done() and self.workers:
-                chunks, self._seconds[task.file] = self.workers.result(task.future)
+            if not (self.workers and task.future.done()):
+                continue
+            if task.file in self._kept_here:
                 self._running.remove(task)
-                self._save(task.file, chunks)
+            elif task.first == task.file.saved:
+                outcome = self.workers.result(task.future)
+                self._running.remove(task)
+                if isinstance(outcome, str):
+                    self._keep_here(task.file, outcome)
+                else:
+                    chunks, self._seconds[task.file] = outcome
+                    self._save(task.file, chunks)
         count = self.workers.count() if self.workers else 0
         # No more than loky's queue holds: a pool with a backlog cannot be stopped cleanly.
         room = 2 * count + 1 - sum(not task.future.done() for task in self._running)
@@ -74,7 +91,7 @@ class Drawing:
             time.sleep(0.01)
             self.tend()
         with threadpool_limits(1):
-            for file in self.files:  # which are full by now, if there were workers
+            for file in self.files:  # workers have filled all that they could
                 while file.saved < file.needed:
                     self._save(file, [draw_chunk(file.instance, self.seed, file.saved)])
 
@@ -83,11 +100,24 @@ class Drawing:
         for _ in chunks:
             self.advance()
 
+    def _keep_here(self, file: ChunkFile, reason: str) -> None:
+        if reason not in self._kept_here.values():
+            logging.getLogger("gapcheck").warning(
+                f"{file.instance.name} cannot be sent to a worker, so this process draws its "
+                f"trials: {reason}"
+            )
+        self._kept_here[file] = reason
+
     def _tasks(self, workers: Workers) -> Iterator[_Task]:
         for file in self.files:
-            payload, first = workers.pack(file.instance), file.saved
+            try:
+                payload = pack(file.instance)
+            except Exception as error:
+                self._keep_here(file, describe_failure(error))
+                continue
+            first = file.saved
             most = _TASK_VALUES // (file.instance.chunk_size * len(file.instance.columns))
-            while first < file.needed:
+            while first < file.needed and file not in self._kept_here:
                 affordable = int(_TASK_SECONDS / (self._seconds.get(file, _TASK_SECONDS) + 1e-6))
                 indices = range(first, min(file.needed, first + max(1, min(most, affordable))))
                 future = workers.submit(draw_task, payload, code_digest(), self.seed, indices)

@@ -29,7 +29,7 @@ def forecast(
     seconds = _START + (drawing + _EXACT_INSTANCE * len(exact)) / workers + judging
 
     saved, needed = sum(file.saved for file in files), sum(file.needed for file in files)
-    resumed = f" Resuming, with {saved:,} of {needed:,} chunks saved." * bool(saved)
+    resumed = f" Resuming, with {saved:,} of {needed:,} chunks saved." if saved else ""
     return (
         f"{counted(len(checks), 'check')} on {counted(sum(f.trials for f in files), 'trial')}: "
         f"roughly {_duration(seconds)} with {counted(workers, 'worker')}.{resumed}"

@@ -6,70 +6,66 @@ user's function only by name.
 
 import functools
 import hashlib
+import logging
 import platform
 import secrets
-import site
 import sys
-import sysconfig
 from collections.abc import Iterator
-from importlib.metadata import version
+from importlib.metadata import distributions, version
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
-import cloudpickle
+from verification._execution.pickling import ByValue, file_of, is_users_module, users_files
+from verification._sources import PACKAGES, is_ours
+from verification._text import describe_failure
 
-_ROOT = Path(__file__).parents[2]
-_OWN = ("bounds", "estimators", "verification")
-_PACKAGES = ("gapcheck", "numpy", "scipy", "numba", "statsmodels")
-_INSTALLED = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
+_REPORTED = ("gapcheck", "numpy", "scipy", "numba", "statsmodels")
+# What Python adds to a class or a module, and what does not change how it behaves.
+_BOOKKEEPING = {
+    *("__dict__", "__weakref__", "__slotnames__", "_abc_impl", "__firstlineno__"),
+    *("__builtins__", "__cached__", "__loader__", "__path__", "__spec__", "__warningregistry__"),
+}
 
 
 @functools.cache
 def versions() -> dict[str, str]:
-    return {"python": platform.python_version()} | {name: version(name) for name in _PACKAGES}
+    return {"python": platform.python_version()} | {name: version(name) for name in _REPORTED}
 
 
 @functools.cache
 def code_digest() -> str:
     """Digest gapcheck's source, which can change while its version number does not."""
-    files = sorted(file for package in _OWN for file in (_ROOT / package).rglob("*.py"))
+    files = sorted(file for package in PACKAGES for file in package.rglob("*.py"))
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 
-def users_modules() -> list[ModuleType]:
-    """Return the loaded modules that are neither gapcheck's, installed, nor the main program."""
-    loaded = (module for name, module in sorted(sys.modules.copy().items()) if "__m" not in name)
-    return [module for module in loaded if _source(module) and _is_users(module)]
-
-
 def identity(work: object) -> str:
-    """Digest `work` by value, with the code that it calls. What cannot be read never matches."""
-    digest = hashlib.sha256(repr((code_digest(), versions())).encode())
-    reader = _Reader(SimpleNamespace(write=digest.update), protocol=4)
-    reader.modules = {module.__name__ for module in users_modules()}
+    """Digest `work` by value, the user's source files, and the installed software.
+
+    If any of that cannot be read, the digest is one that never matches.
+    """
+    digest = hashlib.sha256()
     try:
+        digest.update(repr((code_digest(), versions(), _installed())).encode())
+        files = users_files()
+        reader = _Reader(SimpleNamespace(write=digest.update), {*files, "__main__"})
         reader.dump(work)
-        for name in sorted(reader.modules & sys.modules.keys() - {"__main__"}):
-            package, file = sys.modules.get(name.partition(".")[0]), _source(sys.modules[name])
-            digest.update(repr((name, getattr(package, "__version__", ""))).encode())
-            digest.update(Path(file).read_bytes() if file else b"")
-    except Exception:
+        for file in map(Path, sorted({*files.values(), *reader.files})):
+            if file.is_file() and not is_ours(str(file)):
+                digest.update(hashlib.sha256(file.read_bytes()).digest())
+    except Exception as error:
+        logging.getLogger("gapcheck").warning(
+            "If this run is cut off it will start afresh, because a change to its code could go "
+            f"unseen: {describe_failure(error)}"
+        )
         return secrets.token_hex(32)
     return digest.hexdigest()
 
 
-def _source(module: object) -> str:
-    file = vars(module).get("__file__") if isinstance(module, ModuleType) else None
-    return file if isinstance(file, str) and file.endswith(".py") and Path(file).is_file() else ""
-
-
-def _is_users(module: ModuleType | None) -> bool:
-    if module is None or module.__name__ == "__main__":
-        return True
-    file = _source(module)
-    own = module.__name__.partition(".")[0] in _OWN
-    return bool(file) and not (own or file.startswith(_INSTALLED))
+def _installed() -> list[str]:
+    """A RECORD has a digest of each file, so it changes even when the version number does not."""
+    return sorted({d.read_text("RECORD") or f"{d.name} {d.version}" for d in distributions()})
 
 
 def _names(code: CodeType) -> Iterator[str]:
@@ -79,10 +75,12 @@ def _names(code: CodeType) -> Iterator[str]:
             yield from _names(inner)
 
 
-class _Reader(cloudpickle.Pickler):  # type: ignore[misc]
+class _Reader(ByValue):
     """Pickles without what differs between two runs of one program. Nothing loads its output."""
 
-    modules: set[str]
+    def __init__(self, file: Any, modules: set[str]) -> None:
+        super().__init__(file, modules)
+        self.files: set[str] = set()  # of the modules that the work refers to
 
     def persistent_id(self, thing: object) -> object:
         return sorted(thing, key=repr) if isinstance(thing, set | frozenset) else None
@@ -92,24 +90,26 @@ class _Reader(cloudpickle.Pickler):  # type: ignore[misc]
         return super().reducer_override(thing) if parts is None else (list, (), None, iter(parts))
 
     def _parts(self, thing: Any) -> list[Any] | None:
-        if isinstance(thing, ModuleType):
-            self.modules.add(thing.__name__)
-            return [thing.__name__]
+        """Return what stands for a piece of code, or None if the usual pickle will do."""
         if isinstance(thing, CodeType):
-            return [thing.co_code, thing.co_consts, thing.co_names]
+            names = (thing.co_names, thing.co_varnames)
+            return [thing.co_code, thing.co_exceptiontable, thing.co_consts, names]
+        if isinstance(thing, ModuleType):
+            self.files.add(file_of(thing))
+            return [thing.__name__, _members(thing) if is_users_module(thing) else None]
         if not isinstance(thing, FunctionType | type):
             return None
-        self.modules.add(str(thing.__module__))
-        if not (_is_users(sys.modules.get(thing.__module__)) or "<" in thing.__qualname__):
-            return None  # it goes by its name
+        home = sys.modules.get(thing.__module__)
+        self.files.add(file_of(home))
+        if home and not is_users_module(home) and "<" not in thing.__qualname__:
+            return None  # a library's, which goes by its name
         if isinstance(thing, type):
-            skipped = ("__dict__", "__weakref__", "__slotnames__", "_abc_impl", "__firstlineno__")
-            return [thing.__bases__, {k: v for k, v in vars(thing).items() if k not in skipped}]
-        names = list(_names(thing.__code__))
-        used = [thing.__globals__[name] for name in names if name in thing.__globals__]
-        for held in used:  # the list grows, so that a.b.c is followed
-            if isinstance(held, ModuleType) and _is_users(held):
-                inner = (vars(held)[name] for name in names if name in vars(held))
-                used += [value for value in inner if all(value is not x for x in used)]
+            return [thing.__bases__, _members(thing)]
+        scope = thing.__globals__
+        used = [scope[name] for name in _names(thing.__code__) if name in scope]
         defaults = (thing.__defaults__, thing.__kwdefaults__)
         return [thing.__code__, thing.__closure__, defaults, used, vars(thing)]
+
+
+def _members(thing: type | ModuleType) -> dict[str, Any]:
+    return {name: value for name, value in vars(thing).items() if name not in _BOOKKEEPING}

@@ -10,12 +10,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import cloudpickle
 from joblib.externals.loky import ProcessPoolExecutor
 
-from verification._execution.identity import users_modules
+from verification._execution.pipes import forgive_closed_pipes
 from verification._extras import optional
-from verification._harness.instances import RunError, SampledInstance
+from verification._harness.instances import RunError
 
 _PATIENCE = 5  # seconds, for a scheduler to answer
 _IDLE_SECONDS = 10  # after which a process with no task leaves, in case its run was killed
@@ -29,24 +28,9 @@ class Workers:
     def count(self) -> int:
         return self._count
 
-    def pack(self, instance: SampledInstance) -> bytes:
-        """Send the user's own modules as they are in memory: a fresh import could differ."""
-        known = cloudpickle.list_registry_pickle_by_value()
-        modules = [module for module in users_modules() if module.__name__ not in known]
-        for module in modules:
-            cloudpickle.register_pickle_by_value(module)
-        try:
-            return bytes(cloudpickle.dumps(instance))
-        except Exception as error:
-            raise ValueError(
-                f"{instance.name} cannot be sent to another process ({error}); run it with one job"
-            ) from error
-        finally:
-            for module in modules:
-                cloudpickle.unregister_pickle_by_value(module)
-
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        return self._executor.submit(_for_parent, os.getpid(), function, *arguments)
+        with _ctrl_c_held_back():  # a worker may be started here
+            return self._executor.submit(_for_parent, os.getpid(), function, *arguments)
 
     def result(self, future: Any) -> Any:
         try:
@@ -56,6 +40,24 @@ class Workers:
         except Exception as error:
             cause = str(error).partition("\n")[0]
             raise RunError(f"a worker or the scheduler was lost, or failed: {cause}") from error
+
+
+@contextmanager
+def _ctrl_c_held_back() -> Iterator[None]:
+    """A new process inherits this, and so prints no traceback for a Ctrl-C while it starts."""
+    if os.name != "posix":
+        yield
+        return
+    usual = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, usual)
+
+
+def _prepare_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the main process to answer
+    forgive_closed_pipes()
 
 
 def _for_parent(parent: int, function: Callable[..., Any], *arguments: Any) -> Any:
@@ -107,11 +109,7 @@ def hired(jobs: int, scheduler: str | None) -> Iterator[Workers | None]:
         yield None
     else:
         executor = ProcessPoolExecutor(
-            jobs,
-            timeout=_IDLE_SECONDS,
-            initializer=signal.signal,  # Ctrl-C is for this process to answer
-            initargs=(signal.SIGINT, signal.SIG_IGN),
-            env=_ONE_THREAD,
+            jobs, timeout=_IDLE_SECONDS, initializer=_prepare_worker, env=_ONE_THREAD
         )
         try:
             yield Workers(executor, jobs)
