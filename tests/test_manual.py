@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from verification import RunError
 from verification._cli import main
 from verification._harness import driver
 
@@ -37,7 +38,7 @@ def test_every_command_runs(page):
 )
 def test_every_long_command_is_accepted_and_planned(words, monkeypatch, capsys):
     def stop(*_):
-        raise driver.RunError("planned")
+        raise RunError("planned")
 
     monkeypatch.setattr(driver, "hired", stop)
     assert main(words) == 3

@@ -76,6 +76,9 @@ def describe_failure(error: BaseException) -> str:
     what = repr(error) if len(error.args) <= 1 else f"{type(error).__name__}({str(error)!r})"
     place = ""
     for frame, line in traceback.walk_tb(error.__traceback__):
-        if is_users(str(frame.f_globals.get("__file__"))):  # a notebook has no file
-            place = f" at {PurePath(frame.f_code.co_filename).name}, line {line}"
+        # Code that was sent to a worker keeps only its module's file, and a notebook has none.
+        file = str(frame.f_globals.get("__file__") or frame.f_code.co_filename)
+        generated = frame.f_code.co_filename == "<string>"  # such as a dataclass's methods
+        if is_users(file) and not generated:
+            place = f" at {PurePath(file).name}, line {line}"
     return printable(what + place)

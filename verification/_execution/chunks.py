@@ -7,6 +7,7 @@ import numpy as np
 from estimators import TrialError
 from estimators._types import Array
 from verification._harness.instances import RunError, SampledInstance
+from verification._text import describe_failure
 
 
 def digest(instance: SampledInstance) -> str:
@@ -28,10 +29,15 @@ def draw_chunk(instance: SampledInstance, seed: int, index: int) -> Array:
                 trial, limits = int(np.argmin(valid)), f"[{column.low:g}, {column.high:g}]"
                 raise TrialError(trial, f"{name} is {values[trial]}, which is not in {limits}")
     except TrialError as error:
-        raise RunError(
-            f"{instance.name}: {TrialError(first + error.trial, error.cause)}"
-        ) from error
-    except Exception as error:
+        failure = TrialError(first + error.trial, error.cause)
+        raise RunError(f"{_culprit(instance)}: {failure}") from error
+    except (Exception, SystemExit) as error:
         trials = f"trial {first}" if size == 1 else f"one of trials {first} to {first + size - 1}"
-        raise RunError(f"{instance.name}: {trials} failed: {error!r}") from error
+        cause = describe_failure(error)
+        raise RunError(f"{_culprit(instance)}: {trials} failed: {cause}") from error
     return np.stack([*columns.values()])
+
+
+def _culprit(instance: SampledInstance) -> str:
+    runs = getattr(instance, "runs", "")
+    return f"{runs}, in {instance.name}" if runs else instance.name

@@ -17,7 +17,7 @@ from verification._execution.forecast import forecast
 from verification._execution.identity import versions
 from verification._execution.workers import hired
 from verification._harness.claims import Profile
-from verification._harness.instances import AnyInstance, RunError, SampledInstance
+from verification._harness.instances import AnyInstance, SampledInstance, blaming
 from verification._harness.plan import Planned, plan, select, with_requirements
 from verification._harness.verdicts import inapplicable, judge
 from verification._results import (
@@ -64,7 +64,8 @@ def run(
     wanted = select(planned, only)
     needed = with_requirements(wanted, planned)
     measured = [check for check in needed if not check.subject.unmet]
-    exact, sampled = ([c for c in measured if bool(c.trials) == kind] for kind in (False, True))
+    exact = [check for check in measured if not check.trials]
+    sampled = [check for check in measured if check.trials]
     subjects = [*profile.shown, *(check.subject for check in measured)]
     work = [(subject.instance, trials or subject.trials) for subject in profile.shown]
     work += [(check.subject.instance, check.trials) for check in measured]
@@ -73,8 +74,9 @@ def run(
         drawn = {instance.name: (instance, count) for instance, count in work if count}
         evidence = Evidence(kept.enter_context(store((seed, drawn))), work)
         files = evidence.files.values()
-        for file in files if profile.origin else ():  # a built-in profile has no code but ours
-            file.drop_unless_reproduced(seed)
+        if profile.origin:  # a built-in profile has no code but ours
+            for file in files:
+                file.drop_unless_reproduced(seed)
         saved, total = sum(file.saved for file in files), sum(file.needed for file in files)
         workers = working.enter_context(hired(min(jobs, total - saved), scheduler))
         count = workers.count() if workers else 1
@@ -163,10 +165,8 @@ def _summary(stream: Stream) -> ColumnSummary:
 def _columns(instance: AnyInstance, evidence: Evidence) -> Mapping[str, Any]:
     if isinstance(instance, SampledInstance):
         return evidence.streams(instance)
-    try:
+    with blaming(f"{instance.name}: the exact law"):
         return instance.laws()
-    except Exception as error:
-        raise RunError(f"{instance.name}: the exact law failed: {error!r}") from error
 
 
 def _broken_premise(check: Planned, outcomes: Mapping[str, Check | LeftOut]) -> str:

@@ -1,7 +1,8 @@
 """Instances: all that the driver knows about the things it measures."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Protocol, Self, TypeAlias, runtime_checkable
 
@@ -11,10 +12,22 @@ from numpy.typing import ArrayLike
 from estimators import ExactLaw
 from estimators._types import Array
 from verification._results import Parameters
+from verification._text import describe_failure
 
 
 class RunError(RuntimeError):
     """A run could not finish, so it has no verdicts."""
+
+
+@contextmanager
+def blaming(culprit: str) -> Iterator[None]:
+    """Turn a failure, or a call of `sys.exit`, into a `RunError` that names `culprit`."""
+    try:
+        yield
+    except RunError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise RunError(f"{culprit} failed: {describe_failure(error)}") from error
 
 
 @dataclass(frozen=True)
@@ -87,7 +100,11 @@ class ExactInstance(Instance, Protocol):
 
 @runtime_checkable
 class SampledInstance(Instance, Protocol):
-    """It may also have `seconds`, the rough cost of a trial, for the estimate of a run's time."""
+    """An instance whose evidence is drawn in trials.
+
+    It may also have `seconds`, the rough cost of a trial, for the estimate of a run's time, and
+    `runs`, such as "your analyst", for the message of a trial that fails.
+    """
 
     @property
     def chunk_size(self) -> int: ...

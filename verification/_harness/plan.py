@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 from typing import TypeVar
 
 from verification._harness.claims import Claim, Profile, Subject
-from verification._harness.instances import AnyInstance, RunError, SampledInstance
+from verification._harness.instances import AnyInstance, RunError, SampledInstance, blaming
 from verification._results import MEANT_TO_FAIL, LeftOut, Parameters
 from verification._statistics.statistic import Question
 from verification._text import nearest, number
@@ -41,10 +41,8 @@ class Planned:
         return self.subject.instance.params | self.settings
 
     def question(self) -> Question:
-        try:
+        with blaming(f"{self.id}: the bound"):
             bound = float(self.claim.bound(self.params))
-        except Exception as error:
-            raise RunError(f"{self.id}: the bound failed: {error!r}") from error
         if not math.isfinite(bound):
             raise RunError(f"{self.id}: the bound is {bound}")
         columns = self.subject.instance.columns

@@ -10,7 +10,7 @@ from estimators import ExactLaw, TrialError
 from estimators._laws import constant_law
 from verification._harness.instances import Column
 from verification._results import Parameters
-from verification._text import instance_name
+from verification._text import describe_failure, instance_name
 
 EVENT = Column(0, 1)
 
@@ -33,14 +33,15 @@ class Repeated(_Named):
     trial: Callable[[np.random.Generator], Mapping[str, float]]
     chunk_size: int
     seconds: float = 0.0
+    runs: str = ""  # the user's code that a trial calls, such as "your analyst"
 
     def sample(self, rng: np.random.Generator, trials: int) -> dict[str, list[float]]:
         rows = []
         for index in range(trials):
             try:
                 rows.append(self.trial(rng))
-            except Exception as error:
-                raise TrialError(index, repr(error)) from error
+            except (Exception, SystemExit) as error:
+                raise TrialError(index, describe_failure(error)) from error
         return {name: [row[name] for row in rows] for name in self.columns}
 
 

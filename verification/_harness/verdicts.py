@@ -41,7 +41,8 @@ def judge(planned: Planned, evidence: Mapping[str, Any]) -> Check | LeftOut:
 
     reason, needed = _REASONS[verdict], None
     if claim.relation == "~":
-        reason = f"the estimate is {'not ' * (verdict != 'consistent')}within {claim.tolerance:g}"
+        within = "within" if verdict == "consistent" else "not within"
+        reason = f"the estimate is {within} {claim.tolerance:g}"
     if verdict == "inconclusive" and planned.trials:
         needed = statistic.trials_needed(evidence, question)
         reason += (

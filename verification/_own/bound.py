@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 from verification._execution.evidence import Evidence
 from verification._execution.folder import PathName
 from verification._harness.claims import Claim, Profile, under
+from verification._harness.instances import blaming
 from verification._own.arguments import arguments_of, call, name_of
 from verification._results import Check, CurvePanel, FigureRecord, Parameters, Results
 from verification._running import run_and_report
-from verification._text import STRONGER, counted, nearest, number
+from verification._text import STRONGER, counted, exactly, nearest, number
 from verification._topics.applications.claims import unstable
 from verification._topics.curves import curve
 from verification._topics.profiles import built_in_profile
@@ -100,7 +101,10 @@ class _Bound:
         return cls(function, takes, quantity)
 
     def at(self, **point: float) -> float:
-        return float(self.function(**{name: point[name] for name in self.takes}))
+        given = {name: point[name] for name in self.takes}
+        where = ", ".join(f"{name}={exactly(value)}" for name, value in given.items())
+        with blaming(f"your bound, called with ({where}),"):
+            return float(self.function(**given))
 
     def scaled(self, params: Parameters) -> float:
         value = self.at(**_unit_point(params)) * params["loss_range"] ** self.quantity.power

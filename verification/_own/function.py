@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from pydantic import Field, InstanceOf
 
 from estimators import Neighbours, Population
-from estimators._arguments import between, positive, whole
+from estimators._arguments import between, whole
 from estimators._functions.function import Function
 from estimators._functions.neighbours import search_neighbours
 from estimators._functions.sources import SamplerSource, Source, TableSource
@@ -20,9 +20,10 @@ from estimators._laws import constant_law
 from estimators._types import MOST_TRIALS
 from verification._execution.folder import PathName
 from verification._harness.claims import Claim, Profile, Subject, under
-from verification._harness.instances import Column, Envelope
+from verification._harness.instances import Column, Envelope, blaming
 from verification._harness.simple import Enumerated, Repeated
 from verification._own.arguments import call, name_of, probability, several
+from verification._own.rehearsal import rehearse
 from verification._results import Parameters, Results
 from verification._running import checked_seed, run_and_report
 from verification._statistics.moments import Mean
@@ -32,6 +33,7 @@ from verification._topics.stability.claims import STABLE, THEOREMS, TOPIC
 from verification._topics.stability.instances import GAP
 
 _LARGEST_N = 10**7
+_LOSS_RANGES = (1e-70, 1e70)  # the variance of a squared gap is a fourth power, and must be a float
 _ROUNDING = 1e-9  # of the loss's range: a change must pass gamma by this much to refute it
 
 DECLARED = Claim(
@@ -83,7 +85,7 @@ def check_stability(
     """
     if not callable(M):
         raise ValueError(f"M must be a function of a sample and a point, got {M!r}")
-    function = Function(M, positive("loss_range", loss_range), bool(vectorized))
+    function = Function(M, between("loss_range", loss_range, *_LOSS_RANGES), bool(vectorized))
     source, name = _source(sampler, table, weights), name_of(M, "M")
     deltas = tuple(probability("delta", d) for d in several("delta", delta))
     calls, seed = whole("search", search, 1, 10**9), checked_seed(seed)
@@ -108,6 +110,8 @@ def check_stability(
         lead=lambda _: [case.finding() for case in cases if case.searched],
         leaves_out=False,
     )
+    if out is not None:
+        rehearse(profile)
     results = run_and_report(
         profile,
         only=only,
@@ -129,6 +133,8 @@ def _source(sampler: Any, table: Any, weights: ArrayLike | None) -> Source:
         return TableSource.of(table, weights)
     if not callable(sampler) or weights is not None:
         raise ValueError("sampler must be a function of rng and size, and takes no weights")
+    with blaming("your sampler"):
+        sampler(np.random.default_rng(0), 64)
     source = SamplerSource(sampler)
     first, again = (source.draw(np.random.default_rng(0), 64) for _ in range(2))
     if repr(first.tolist()) != repr(again.tolist()):
@@ -137,7 +143,9 @@ def _source(sampler: Any, table: Any, weights: ArrayLike | None) -> Source:
 
 
 def _gamma_at(gamma: float | Callable[[int], float], n: int) -> float:
-    return between("gamma", gamma(n) if callable(gamma) else gamma, 0, np.inf)
+    with blaming(f"your gamma, called with n={n},"):
+        value = gamma(n) if callable(gamma) else gamma
+    return between("gamma", value, 0, np.inf)
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,7 +161,14 @@ class _Case:
     @functools.cached_property
     def neighbours(self) -> Neighbours:
         rng = np.random.default_rng([self.seed, self.n])
-        return search_neighbours(self.function, self.source, n=self.n, calls=self.calls, rng=rng)
+        with blaming(f"{self.users_code}, in the search for neighbours at n = {self.n:,},"):
+            return search_neighbours(
+                self.function, self.source, n=self.n, calls=self.calls, rng=rng
+            )
+
+    @property
+    def users_code(self) -> str:
+        return "your M" if isinstance(self.source, TableSource) else "your M or sampler"
 
     @property
     def searched(self) -> bool:
@@ -183,6 +198,7 @@ class _Case:
             {GAP: Column(-width, width, envelope)},
             lambda rng: {GAP: function.gap(source, n, fresh, rng)},
             chunk_size=25,
+            runs=self.users_code,
         )
         yield Subject(gaps, trials, (STABLE,), {"delta": deltas}, (f"{DECLARED.id}@{search.name}",))
 

@@ -26,6 +26,7 @@ from verification._harness.claims import Claim, Profile, Subject, under
 from verification._harness.instances import Column
 from verification._harness.simple import Repeated
 from verification._own.arguments import call, name_of, probability
+from verification._own.rehearsal import rehearse
 from verification._results import Origin, Parameters, Results, TableRecord, Topic
 from verification._running import run_and_report
 from verification._statistics.quantiles import Quantile
@@ -85,6 +86,8 @@ def check_mechanism(
     ]
     origin = call("check_mechanism", name, n=n, k=k, width=width, overfit=overfit, delta=delta)
     profile = _profile(claims, games, origin)
+    if out is not None:
+        rehearse(profile)
     return run_and_report(
         profile,
         only=only,
@@ -126,6 +129,8 @@ def check_analyst(
     ]
     games.insert(0, setting.subject(f"{name}.vs.sample_mean", SampleMean(), analyst, ""))
     profile = _profile(claims, games, call("check_analyst", name, n=n, k=k, delta=delta))
+    if out is not None:
+        rehearse(profile)
     return run_and_report(
         profile,
         only=only,
@@ -164,7 +169,8 @@ class _Setting:
 
         params: Parameters = {"n": self.n, "k": self.k}
         settings = {} if own else {k: v for k, v in vars(mechanism).items() if k[0] != "_"}
-        game = Repeated(instance_name(head, params), params | settings, _COLUMNS, trial, 10)
+        name, runs = instance_name(head, params), "your mechanism" if own else "your analyst"
+        game = Repeated(name, params | settings, _COLUMNS, trial, chunk_size=10, runs=runs)
         return Subject(game, self.trials, (role,), {"delta": (self.delta,)})
 
 
