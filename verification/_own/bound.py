@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 from verification._execution.evidence import Evidence
 from verification._execution.folder import PathName
 from verification._harness.claims import Claim, Profile, under
+from verification._harness.instances import blaming
 from verification._own.arguments import arguments_of, call, name_of
 from verification._results import Check, CurvePanel, FigureRecord, Parameters, Results
 from verification._running import run_and_report
-from verification._text import STRONGER, counted, nearest, number
+from verification._text import STRONGER, counted, exactly, nearest, number
 from verification._topics.applications.claims import unstable
 from verification._topics.curves import curve
 from verification._topics.profiles import built_in_profile
@@ -19,6 +20,7 @@ from verification._topics.stability.grids import REGIMES
 from verification._topics.stability.quantities import QUANTITIES, Quantity
 
 _ID = "own.bound"
+_FIGURE = "own_bound"
 _ROUNDING = 1e-12  # the bound is raised by this share, so that its rounding refutes nothing
 
 
@@ -69,7 +71,14 @@ def check_bound(
         lead=functools.partial(_lead, own),
     )
     return run_and_report(
-        whole, only=only, seed=seed, trials=trials, jobs=jobs, out=out, scheduler=scheduler
+        whole,
+        only=only,
+        seed=seed,
+        trials=trials,
+        jobs=jobs,
+        out=out,
+        scheduler=scheduler,
+        figures=[_FIGURE],
     )
 
 
@@ -92,7 +101,10 @@ class _Bound:
         return cls(function, takes, quantity)
 
     def at(self, **point: float) -> float:
-        return float(self.function(**{name: point[name] for name in self.takes}))
+        given = {name: point[name] for name in self.takes}
+        where = ", ".join(f"{name}={exactly(value)}" for name, value in given.items())
+        with blaming(f"your bound, called with ({where}),"):
+            return float(self.function(**given))
 
     def scaled(self, params: Parameters) -> float:
         value = self.at(**_unit_point(params)) * params["loss_range"] ** self.quantity.power
@@ -144,6 +156,7 @@ def _figure(own: _Bound, _: Evidence) -> FigureRecord:
         ("your bound", "upper", 5, own.at),
         ("best witness (proved lower bound)", "lower", 0, quantity.lower),
     )
+    setting = "At δ = 0.05. " if fixed else ""
     panels = [
         CurvePanel(
             title=f"γ = {regime}",
@@ -158,12 +171,10 @@ def _figure(own: _Bound, _: Evidence) -> FigureRecord:
         for power, regime in REGIMES.items()
     ]
     return FigureRecord(
-        name="own_bound",
+        name=_FIGURE,
         title="Your bound, between what is proved and what is refuted",
-        caption="At δ = 0.05. "
-        * bool(fixed)
-        + "Below the black line a bound is false. Between it and the best proved bound, "
-        "nothing here can decide it.",
+        caption=f"{setting}Below the black line a bound is false. Between it and the best proved "
+        "bound, nothing here can decide it.",
         columns=3,
         panels=[*panels],
         topic=TOPIC.name,
