@@ -82,6 +82,11 @@ def test_a_random_function_is_told_so():
         stability(lambda S, z: np.random.default_rng().random())
 
 
+def test_a_bound_that_is_undefined_only_in_its_figure_is_named():
+    with pytest.raises(RunError, match=r"^your bound, called with \(n=1e8\), failed: .*gave nan"):
+        check_bound(lambda n: np.nan if n > 1e7 else 1, "mean", only="*@memorizer,n=1e4,*")
+
+
 @pytest.mark.parametrize("scale", [1e-70, 1e70])
 def test_a_loss_range_is_refused_before_it_could_overflow(scale):
     with pytest.raises(ValueError, match="loss_range must be a number from 1e-70 to 1e"):

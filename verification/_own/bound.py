@@ -1,6 +1,7 @@
 """Hold a user's bound against every built-in witness and learner."""
 
 import functools
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -104,7 +105,10 @@ class _Bound:
         given = {name: point[name] for name in self.takes}
         where = ", ".join(f"{name}={exactly(value)}" for name, value in given.items())
         with blaming(f"your bound, called with ({where}),"):
-            return float(self.function(**given))
+            value = float(self.function(**given))
+            if not math.isfinite(value):
+                raise ValueError(f"it gave {value}, which is not a finite number")
+        return value
 
     def scaled(self, params: Parameters) -> float:
         value = self.at(**_unit_point(params)) * params["loss_range"] ** self.quantity.power
