@@ -45,6 +45,17 @@ def test_libraries_in_unusual_places_are_left_for_the_worker_to_import(tmp_path,
     assert (done.returncode, done.stderr) == (0, b"")
 
 
+def test_a_worker_is_deaf_to_ctrl_c_from_its_start():
+    program = (
+        "import signal\nfrom verification._execution.workers import hired\n"
+        "with hired(2, None) as workers:\n"
+        "    blocked = workers.submit(signal.pthread_sigmask, signal.SIG_BLOCK, [])\n"
+        "    assert signal.SIGINT in blocked.result()\n"
+        "assert signal.SIGINT not in signal.pthread_sigmask(signal.SIG_BLOCK, [])"
+    )
+    subprocess.run([sys.executable, "-c", program], cwd=Path(__file__).parents[2], check=True)
+
+
 @functools.cache
 def half():
     return 0.5
