@@ -84,7 +84,8 @@ def _widths(n: int, width: float, k: int, options: dict[str, dict[str, Any]]) ->
             needed = "over 9e15"
         proved = "vacuous" if chosen.vacuous else f"±{number(chosen.width)}"
         how = "" if chosen.vacuous else _mechanism(chosen)
-        how += ", if fixed in advance" * (method == "nonadaptive" and not chosen.vacuous)
+        if method == "nonadaptive" and not chosen.vacuous:
+            how += ", if fixed in advance"
         lines.append(f"  {method:21} {proved:>10}  {needed:>13}  {how}".rstrip())
 
     best = min((plans[m] for m in bounds.ADAPTIVE_QUERY_METHODS), key=lambda p: p.width)
