@@ -19,14 +19,16 @@ from verification._audit.models import Model, Sample
 from verification._audit.result import Audit
 from verification._audit.scikit import ScikitModel
 from verification._audit.study import Provenance, Study, own_sample
-from verification._execution.folder import PathName, check_writable
+from verification._execution.folder import PathName
 from verification._harness.driver import Progress
 from verification._own.arguments import call, probability
+from verification._report.files import check_report_folder
 from verification._results import Origin
 from verification._running import checked_seed, run_and_report
 from verification._tables import ReadOptions, Table, read_table, table_of
 from verification._text import nearest
 
+_FIGURES = ("gaps",)
 _MOST_TRIALS = 10**6
 _MOST_SHIPPED = 2 * 10**7  # cells: a larger table is not copied to other processes unless asked
 
@@ -127,7 +129,7 @@ def run_audit(
     if delta >= 0.5:
         raise ValueError(f"delta is the chance of failure, and must be below 0.5; got {delta}")
     if request.out is not None:
-        check_writable(request.out)
+        check_report_folder(request.out, _FIGURES)
     learner = _resolved(request.learner)
     data, provenance = _data(X, y, test, options, request.holdout, seed)
     kind = LinearModel if isinstance(learner, str) else ScikitModel
@@ -147,6 +149,7 @@ def run_audit(
         out=request.out,
         scheduler=request.scheduler,
         progress=progress,
+        figures=_FIGURES,
     )
     return Audit(**dict(results.audit or ()), results=results, model=study.fit.estimator)
 

@@ -144,7 +144,9 @@ class Study:
         )
         columns = self.refits.columns(width if known else None)
         trial = functools.partial(self.refits.trial, columns)
-        gaps = Repeated(name, params, columns, trial, max(1, self.model.usual_trials(self.n) // 20))
+        chunk_size = max(1, self.model.usual_trials(self.n) // 20)
+        runs = "" if self.fit.estimator is None else "your learner"
+        gaps = Repeated(name, params, columns, trial, chunk_size, runs=runs)
         # A built-in learner's first fit also sets its solver up, so its time says little.
         by_size = 4e-3 + 1.2e-7 * self.data.features.size
         seconds = by_size if self.fit.estimator is None else 2.5 * self.fit_seconds
