@@ -1,7 +1,7 @@
 """Discrete laws in integer arithmetic, and rigorous enclosures of their statistics."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -90,6 +90,55 @@ class ExactLaw:
     total: int
     support: tuple[Fraction, Fraction]
     known_mean: Fraction | None = None
+
+    @classmethod
+    def from_atoms(
+        cls,
+        atoms: Iterable[tuple[float | Fraction, float | Fraction]],
+        low: float | Fraction = -1,
+        high: float | Fraction = 1,
+    ) -> Self:
+        """Build a law from its values and their probabilities.
+
+        Parameters
+        ----------
+        atoms : iterable of (value, probability)
+            A value may come more than once. A float stands for its exact binary value, so give a
+            `Fraction` wherever rounding would matter. The probabilities may sum to less than 1,
+            and the rest of the mass may then lie anywhere from `low` to `high`.
+        low, high : float or Fraction, default -1 and 1
+            The limits of every value.
+
+        Returns
+        -------
+        ExactLaw
+
+        Examples
+        --------
+        >>> coin = ExactLaw.from_atoms([(0, Fraction(2, 3)), (1, Fraction(1, 3))])
+        >>> coin.mean().low
+        Fraction(1, 3)
+        """
+        pairs = [(Fraction(value), Fraction(chance)) for value, chance in atoms]
+        if not pairs:
+            raise ValueError("atoms must hold at least one value with its probability")
+        columns = []
+        for fractions in zip(*pairs, strict=True):
+            common = math.lcm(*(fraction.denominator for fraction in fractions))
+            columns.append((np.array([int(f * common) for f in fractions], dtype=object), common))
+        (values, unit), (weights, total) = columns
+        for value, chance in pairs:
+            if not low <= value <= high or chance < 0:
+                raise ValueError(
+                    f"atoms must have values from {float(low):g} to {float(high):g} and "
+                    f"probabilities from 0, got ({float(value):g}, {float(chance):g})"
+                )
+        if (excess := Fraction(weights.sum(), total) - 1) > 0:
+            raise ValueError(
+                f"the probabilities sum to more than 1, by {float(excess):.3g}; "
+                "give them as Fractions if that is rounding"
+            )
+        return cls(values, unit, weights, total, (Fraction(low), Fraction(high)))
 
     @cached_property
     def omitted(self) -> Fraction:
@@ -215,19 +264,3 @@ class ExactLaw:
         return Enclosure(known + omitted * low, known + omitted * high)
 
 
-def law_of(
-    atoms: Sequence[tuple[Fraction, Fraction]], low: float | Fraction, high: float | Fraction
-) -> ExactLaw:
-    """Return the law with these (value, probability) pairs, supported in [low, high]."""
-    columns = []
-    for fractions in zip(*atoms, strict=True):
-        common = math.lcm(*(fraction.denominator for fraction in fractions))
-        columns.append((np.array([int(f * common) for f in fractions], dtype=object), common))
-    return ExactLaw(*columns[0], *columns[1], (Fraction(low), Fraction(high)))
-
-
-def constant_law(low: float | Fraction, high: float | Fraction | None = None) -> ExactLaw:
-    """Return the law of a number that is `low`, or is only known to be from `low` to `high`."""
-    if high is None:
-        return law_of([(Fraction(low), Fraction(1))], low, low)
-    return law_of([(Fraction(low), Fraction(0))], low, high)

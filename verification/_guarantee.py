@@ -1,21 +1,13 @@
 """A learner's stability and its loss's range, put into the tail bounds."""
 
 from dataclasses import dataclass
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 
 import bounds
-from estimators import (
-    AveragedSGD,
-    FixedOrderSGD,
-    GradientDescent,
-    Population,
-    PrivatePredictor,
-    RegularizedERM,
-)
-
-Learner = RegularizedERM | GradientDescent | AveragedSGD | FixedOrderSGD | PrivatePredictor
+from estimators import Population
+from verification._catalog.learners import LEARNERS, Stability, learner_record
 
 
 @dataclass(frozen=True)
@@ -39,7 +31,7 @@ class Guarantee:
 
 
 def guarantee(
-    learner: Learner,
+    learner: object,
     population: Population,
     *,
     n: float,
@@ -51,7 +43,7 @@ def guarantee(
 
     The stability comes from the learner's proved constants, with its solver's error included.
 
-    >>> from estimators import easy_population
+    >>> from estimators import RegularizedERM, easy_population
     >>> learner = RegularizedERM(loss="logistic", lam=0.01, radius=1)
     >>> result = guarantee(learner, easy_population(), n=10_000, delta=0.05)
     >>> round(result.gamma, 5), round(result.gap, 4), result.method
@@ -60,46 +52,32 @@ def guarantee(
     for name, value in (("n", n), ("delta", delta)):
         if np.ndim(value):
             raise ValueError(f"{name} must be one number, got {value!r}; bounds.tail broadcasts")
-    gamma = stability(learner, population, n)
-    width = loss_range(learner, population)
+    known = proved_stability(learner, population, n)
+    gamma, width = known.gamma, known.loss_range
+    point: dict[str, Any] = {"n": n, "gamma": gamma, "delta": delta, "loss_range": width}
     gap, name = min(
-        (
-            bounds.tail(
-                n=n, gamma=gamma, delta=delta, method=m, loss_range=width, two_sided=two_sided
-            ),
-            m,
-        )
-        for m in (bounds.BEST_TAIL_METHODS if method == "best" else [method])
+        (bounds.tail(**point, method=record.name, two_sided=two_sided), record.name)
+        for record in tail_bounds(method)
     )
     return Guarantee(gap, name, gamma, width, n, delta, two_sided, vacuous=gap >= width)
 
 
-def loss_range(learner: Learner, population: Population) -> float:
-    return (
-        1.0 if isinstance(learner, PrivatePredictor) else learner.constants(population).loss_range
-    )
+def tail_bounds(method: str = "best") -> list[bounds.Bound]:
+    """Return the records of the tail bounds that `method` chooses among."""
+    bounds.tail(n=1, gamma=0, delta=0.5, method=method)  # which refuses an unknown method
+    if method == "best":
+        return [record for record in bounds.CATALOG["tail"] if record.in_best]
+    return [record for record in bounds.CATALOG["tail"] if record.name == method]
 
 
-def stability(learner: Learner, population: Population, n: float) -> float:
-    """Return the proved gamma of a built-in learner."""
-    if type(learner) not in get_args(Learner):
-        why = "; a subclass inherits no proof" if isinstance(learner, Learner) else ""
+def proved_stability(learner: object, population: Population, n: float) -> Stability:
+    """Return the gamma and the range of a built-in learner, or refuse any other."""
+    record = learner_record(type(learner))
+    known = record.stability(learner, population, n) if record else None
+    if known is None or known.theorem is None:
+        is_subclass = record is None and any(isinstance(learner, r.type) for r in LEARNERS)
+        why = "; a subclass inherits no proof" if is_subclass else ""
         raise ValueError(
             f"learner must be a built-in one with a proved gamma, got {learner!r}{why}"
         )
-    if isinstance(learner, PrivatePredictor):
-        return bounds.private_prediction_stability(eps=learner.eps)
-    known = learner.constants(population)
-    if isinstance(learner, RegularizedERM):
-        return bounds.erm_stability(
-            n=n, lam=learner.lam, lipschitz=known.lipschitz, solver_error=known.solver_error
-        )
-    descent: dict[str, Any] = {
-        "step": learner.step,
-        "smoothness": known.smoothness,
-        "lipschitz": known.lipschitz,
-    }
-    if isinstance(learner, FixedOrderSGD):
-        return bounds.fixed_order_sgd_stability(epochs=learner.epochs, **descent)
-    formula = bounds.sgd_stability if isinstance(learner, AveragedSGD) else bounds.gd_stability
-    return formula(n=n, steps=learner.steps, **descent)
+    return known

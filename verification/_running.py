@@ -6,12 +6,12 @@ from typing import Any
 
 import joblib
 
-from estimators._arguments import whole
-from estimators._types import MOST_TRIALS
+from verification._arguments import whole
+from verification._types import MOST_TRIALS
 from verification._execution.folder import PathName, chunk_folder
 from verification._harness.claims import Profile
 from verification._harness.driver import Progress, run
-from verification._harness.instances import RunError
+from verification._failures import RunError
 from verification._report.files import ALL_FIGURES, check_report_folder, write_report
 from verification._results import Results
 

@@ -1,4 +1,4 @@
-"""Numbers, names and failures as people read them."""
+"""Numbers and names as people read them."""
 
 import difflib
 import re
@@ -7,7 +7,6 @@ from collections.abc import Iterable, Mapping
 from decimal import ROUND_CEILING, Context
 from pathlib import PurePath
 
-from verification._sources import is_users
 
 STRONGER = "stronger than every theorem that gapcheck knows, preprints aside"
 
@@ -67,18 +66,3 @@ def nearest(name: str, valid: Iterable[str]) -> str:
     return f"; the nearest is {matches[0]}" if matches else ""
 
 
-def describe_failure(error: BaseException) -> str:
-    """Say on one line what was raised, and where: "KeyError('age') at model.py, line 12".
-
-    The place is the last line of the user's own code that ran. If none did, there is no place.
-    """
-    # With several arguments, as in an OSError, the message says more than they do.
-    what = repr(error) if len(error.args) <= 1 else f"{type(error).__name__}({str(error)!r})"
-    place = ""
-    for frame, line in traceback.walk_tb(error.__traceback__):
-        # Code that was sent to a worker keeps only its module's file, and a notebook has none.
-        file = str(frame.f_globals.get("__file__") or frame.f_code.co_filename)
-        generated = frame.f_code.co_filename == "<string>"  # such as a dataclass's methods
-        if is_users(file) and not generated:
-            place = f" at {PurePath(file).name}, line {line}"
-    return printable(what + place)

@@ -1,12 +1,17 @@
 """Run a built-in profile or a suite file."""
 
+import os
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
 from verification._execution.folder import PathName
 from verification._harness.driver import Progress
+from verification._own.additions.claim import Claim
+from verification._own.additions.profile import profile_with
 from verification._report.files import PROFILE_FIGURES
-from verification._results import Results
-from verification._running import run_and_report
+from verification._results import Origin, Results
+from verification._running import checked_seed, run_and_report
 from verification._suites.build import profile_of
 from verification._suites.schema import read_suite
 from verification._topics.profiles import built_in_profile
@@ -23,17 +28,64 @@ def verify(
     out: PathName | None = None,
     scheduler: str | None = None,
     progress: Progress | None = None,
+    claims: Sequence[Claim] = (),
+    witnesses: Sequence[Any] = (),
+    learners: Sequence[Any] = (),
 ) -> Results:
-    """Hold the claims against their instances, and return the results.
+    """Hold theorems against witnesses and learners, and return the verdicts.
 
-    `profile` is "quick" (the default), "standard" or "deep", and `suite` is the path of a suite
-    file. `only` holds glob patterns for claim ids or check ids. `seed` is the suite's, or 0, by
-    default. `trials` replaces the trials of every sampled instance. `jobs` is the number of
-    processes (default: all cores). If `out` is given, the results and the report are written there,
-    and a run that was cut off resumes. `scheduler` is the address of a Dask scheduler to draw on.
-    `progress(stage, done, total)` is called as the work advances.
+    If you give `claims`, `witnesses` or `learners` of your own, the run holds just the checks that
+    involve one of them: your claims on every witness and learner, and the built-in upper bounds on
+    your witnesses and learners.
 
-    Bad arguments raise a ValueError. A trial that fails raises a `RunError`.
+    Parameters
+    ----------
+    profile : {"quick", "standard", "deep"}, default "quick"
+        How much to run.
+    suite : path, optional
+        A suite file, which chooses the claims, learners, tables and grids, in place of `profile`.
+    only : str or sequence of str, optional
+        Glob patterns for the ids of the claims, or of the checks (claim@instance), to run.
+    seed : int, optional
+        The seed of all the trials. By default it is the suite's, or 0.
+    trials : int, optional
+        The number of trials for every sampled instance, in place of the profile's.
+    jobs : int, optional
+        The number of processes; by default one for each core.
+    out : path, optional
+        A folder for the results and the report. With it, a run that was cut off resumes.
+    scheduler : str, optional
+        The address of a Dask scheduler on which to draw the trials.
+    progress : callable, optional
+        Called as `progress(stage, done, total)` while the work advances.
+    claims : list of Claim, optional
+        Theorems of your own.
+    witnesses : list, optional
+        Each is a `Witness` of your own, or a built-in one such as `estimators.Memorizer(...)`. The
+        tail bounds are checked on it at delta = 0.05, 1e-3 and 1e-6.
+    learners : list, optional
+        Each is a `Learner` of your own or a built-in one, alone or as `(learner, population)` or
+        `(learner, population, n)`, where n may be a list. By default it runs on `anes96()` at
+        n = 100 and, unless it depends on its sample's order, at n = 10,000. It gets 500 trials, and
+        the tail bounds are checked at delta = 0.05.
+
+    Returns
+    -------
+    Results
+        Every check with its verdict. `unexpected` lists those that should not have come out so.
+
+    Raises
+    ------
+    ValueError
+        If an argument is bad.
+    RunError
+        If a trial fails.
+
+    Examples
+    --------
+    >>> results = verify(only="stability.mean@memorizer,n=100,*")
+    >>> [check.verdict for check in results.checks]
+    ['holds', 'holds', 'holds']
     """
     if suite is None and str(profile).lower().endswith(".toml"):
         profile, suite = None, profile
@@ -44,14 +96,22 @@ def verify(
         chosen, usual_seed = profile_of(file), file.suite.seed
     else:
         raise ValueError("give a suite file or a profile, not both; a suite has the key `profile`")
+    seed = checked_seed(usual_seed if seed is None else seed)
+    figures: Sequence[str] = PROFILE_FIGURES
+    additions = {"claims": claims, "witnesses": witnesses, "learners": learners}
+    if given := [name for name, added in additions.items() if added not in ((), [], None)]:
+        first = repr(chosen.name) if suite is None else f"suite={os.fspath(suite)!r}"
+        origin = Origin(function="verify", words=[first, *(f"{name}={name}" for name in given)])
+        chosen = profile_with(chosen, claims or (), witnesses or (), learners or (), seed)
+        chosen, figures = replace(chosen, origin=origin), ()
     return run_and_report(
         chosen,
         only=only,
-        seed=usual_seed if seed is None else seed,
+        seed=seed,
         trials=trials,
         jobs=jobs,
         out=out,
         scheduler=scheduler,
         progress=progress,
-        figures=PROFILE_FIGURES,
+        figures=figures,
     )

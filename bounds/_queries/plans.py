@@ -130,6 +130,13 @@ class QueryPlan:
         """Whether the width is 1/2 or more, so that always answering 1/2 does as well."""
         return self.width >= 0.5
 
+    @property
+    def description(self) -> str:
+        """The mechanism with its settings, in words."""
+        if self.parameters.get("m", 0) > 10**12:  # as for a single query
+            return "the plain mean"
+        return WIDTHS[QUERY_METHODS.index(self.method)].mechanism.format(**self.parameters)
+
 
 def query_plan(
     *, n: float, k: float, delta: float, method: str = "best", records: int | None = None

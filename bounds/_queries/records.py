@@ -9,15 +9,17 @@ from bounds._record import DERIVED, Bound
 
 @dataclass(frozen=True, kw_only=True)
 class Width(Bound):
-    """A bound on a mechanism's error. `settings(n, k, delta)` tunes the mechanism to attain it."""
+    """A bound on a mechanism's error."""
 
-    settings: Callable[..., dict[str, float]]
+    settings: Callable[..., dict[str, float]]  # tunes the mechanism, given n, k and delta
+    mechanism: str  # describes it, once those settings are filled in
 
 
 WIDTHS = (
     Width(
         name="nonadaptive",
         function=widths.nonadaptive_width,
+        mechanism="the plain mean",
         label="the plain mean",
         formula="√(ln(2k/δ)/(2n))",
         source="Hoeffding's inequality and a union bound",
@@ -29,6 +31,7 @@ WIDTHS = (
     Width(
         name="splitting",
         function=widths.splitting_width,
+        mechanism="sample splitting, {points:,} points a query",
         label="sample splitting",
         formula="√(ln(2k/δ)/(2⌊n/k⌋))",
         source="Hoeffding's inequality and a union bound",
@@ -40,7 +43,8 @@ WIDTHS = (
     Width(
         name="rounded_mean",
         function=widths.rounded_mean_width,
-        label="rounded means",
+        mechanism="means rounded to multiples of 1/m, m = {m:,}",
+        label="rounded mean",
         formula="√(((k−1) ln(m+1) + ln(2k/δ))/(2n)) + 1/(2m)",
         source=f"Nissim, Smith, Steinke, Stemmer and Ullman (2018), section 1.1; {DERIVED}",
         status="derived",
@@ -51,6 +55,7 @@ WIDTHS = (
     Width(
         name="records",
         function=widths.records_width,
+        mechanism="withhold all but records, rounded to 1/m, m = {m:,}",
         label="records only",
         formula="√((ln T + ln(2k/δ))/(2n)) + 1/(2m)",
         source=DERIVED,
@@ -65,7 +70,8 @@ WIDTHS = (
     Width(
         name="gaussian_transfer",
         function=widths.gaussian_transfer_width,
-        label="Gaussian noise, by transfer",
+        mechanism="Gaussian noise, sigma = {sigma:.3g}",
+        label="Gaussian, by transfer",
         formula="√2σ erfcinv(d/k) + e^(ρ + 2√(ρ ln(1/d))) − 1 + 6d/δ",
         source=f"the transfer theorem of Jung et al. (ITCS 2020); this form is {DERIVED}",
         status="derived",
@@ -76,7 +82,8 @@ WIDTHS = (
     Width(
         name="gaussian_information",
         function=widths.gaussian_information_width,
-        label="Gaussian noise, by information",
+        mechanism="Gaussian noise, sigma = {sigma:.3g}",
+        label="Gaussian, by information",
         formula="√((k/(nσ²) − ln(1−l))/(2nδl)) + σ√(2 ln(4k/δ))",
         source=f"after Rogers et al. (AISTATS 2020); constants {DERIVED}",
         status="derived",

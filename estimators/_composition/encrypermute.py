@@ -18,8 +18,10 @@ from estimators._composition.points import (
     random_below,
     split,
 )
-from estimators._laws import ExactLaw, law_of
+from estimators._laws import ExactLaw
 from estimators._types import Seed
+
+_MOST_ORDERS = 10**6
 
 
 class Ciphertext(int):
@@ -122,6 +124,28 @@ class Encrypermute:
         key = checked_points(known, self.k, self.bits)
         return self._reveal(output, self._pad(key))
 
+    def dependence_law(self) -> ExactLaw:
+        """Enumerate how much the output depends on the set of points, which is the paper's Claim 3.2.
+
+        It tries every order of every set of n distinct points, so the domain must be tiny.
+
+        Returns
+        -------
+        ExactLaw
+            One atom for each set: the total variation distance between the uniform distribution and
+            the output's over the n! orders of the set.
+        """
+        if self.n > 9 or self.bits > 20 or math.perm(2**self.bits, self.n) > _MOST_ORDERS:
+            raise ValueError(f"there must be at most {_MOST_ORDERS:,} ordered samples to enumerate")
+        outputs, distances = self._modulus, []
+        for points in itertools.combinations(range(2**self.bits), self.n):
+            seen = Counter(self._publish(order, None) for order in itertools.permutations(points))
+            shares = (Fraction(count, seen.total()) for count in seen.values())
+            distances.append(
+                sum((max(Fraction(0), s - Fraction(1, outputs)) for s in shares), Fraction(0))
+            )
+        return ExactLaw.from_atoms([(distance, Fraction(1, len(distances))) for distance in distances], 0, 1)
+
     def _publish(self, points: Sequence[int], rng: Seed) -> int:
         if len(set(points)) < self.n:
             return Ciphertext(random_below(self._modulus, rng))
@@ -151,17 +175,3 @@ def hidden_points(n: int, k: int) -> int:
     return min(t, n - k)
 
 
-def dependence_law(algorithm: Encrypermute) -> ExactLaw:
-    """Enumerate Claim 3.2 on a tiny domain.
-
-    For each set of n distinct points, the law has one atom: the total variation distance between
-    uniform and the output's law over the n! orders of the set.
-    """
-    outputs, distances = algorithm._modulus, []
-    for points in itertools.combinations(range(2**algorithm.bits), algorithm.n):
-        seen = Counter(algorithm._publish(order, None) for order in itertools.permutations(points))
-        shares = (Fraction(count, seen.total()) for count in seen.values())
-        distances.append(
-            sum((max(Fraction(0), s - Fraction(1, outputs)) for s in shares), Fraction(0))
-        )
-    return law_of([(distance, Fraction(1, len(distances))) for distance in distances], 0, 1)

@@ -1,4 +1,4 @@
-"""Points of ceil(5 log2 n) bits as Python integers, their order as a number, and their queries."""
+"""Points of ceil(5 log2 n) bits as Python integers, and their order as a number."""
 
 import bisect
 import math
@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from fractions import Fraction
 
 from estimators._arguments import generator_of, whole
-from estimators._laws import ExactLaw, law_of
+from estimators._laws import ExactLaw
 from estimators._types import Seed
 
 MOST_POINTS = 10**5
@@ -123,27 +123,3 @@ def random_below(limit: int, rng: Seed) -> int:
             return number
 
 
-def membership_overfit(points: Sequence[int], guesses: Collection[int]) -> Fraction:
-    """Return the overfit of the query that is +1 on `guesses` and -1 elsewhere."""
-    guessed = set(guesses)
-    hits = Fraction(sum(point in guessed for point in points), len(points))
-    return 2 * abs(hits - Fraction(len(guessed), 2 ** point_bits(len(points))))
-
-
-def coin_overfit(points: Sequence[int], guesses: Collection[int]) -> Fraction:
-    """Return the overfit of the query that is +1 on `guesses`, and the lowest bit's sign elsewhere.
-
-    It gains from right guesses, and has the largest sampling error that a query can have.
-    """
-    raised = {guess for guess in guesses if not guess & 1}
-    ones = Fraction(sum(point & 1 or point in raised for point in points), len(points))
-    return 2 * abs(ones - Fraction(1, 2) - Fraction(len(raised), 2 ** point_bits(len(points))))
-
-
-def collision_law(n: int, bits: int) -> ExactLaw:
-    """Return the law of 1 if n uniform points of this many bits are not all distinct, else 0."""
-    precision, distinct = 256, 1 << 256
-    for i in range(n):
-        distinct = distinct * max(0, 2**bits - i) >> bits  # rounded down, by under n in all
-    chances = (distinct, max(0, (1 << precision) - distinct - n))
-    return law_of([(Fraction(v), Fraction(c, 1 << precision)) for v, c in enumerate(chances)], 0, 1)

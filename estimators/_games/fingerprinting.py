@@ -9,7 +9,7 @@ import numpy as np
 from estimators._arguments import between, positive, whole
 from estimators._games.game import MOST_ROUNDS, Queries
 from estimators._games.uniform import LARGEST_DOMAIN, UniformPopulation
-from estimators._laws import ExactLaw, law_of
+from estimators._laws import ExactLaw
 from estimators._types import Array
 
 
@@ -159,4 +159,4 @@ def fingerprinting_law(m: int) -> ExactLaw:
                 for f in (Fraction(0), Fraction(c, m), Fraction(1))
             )
         )
-    return law_of([(atom, Fraction(1, m + 1)) for atom in atoms], -m, m + 1)
+    return ExactLaw.from_atoms([(atom, Fraction(1, m + 1)) for atom in atoms], -m, m + 1)

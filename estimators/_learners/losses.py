@@ -105,29 +105,6 @@ class Hinge:
         return radius + min(1.0, radius)
 
 
-class SquaredHinge:
-    """max(0, 1 - y w.x)**2, which scikit-learn's linear SVM minimises. No built-in learner does."""
-
-    classifies = True
-    smoothness: float | None = 2.0
-    at_zero = 1.0
-
-    def values(self, predictions: Array, y: Array) -> Array:
-        return np.maximum(0.0, 1 - y * predictions) ** 2
-
-    def slopes(self, predictions: Array, y: Array, shares: Array) -> Array:
-        return -2 * y * shares * np.maximum(0.0, 1 - y * predictions)
-
-    def curvatures(self, predictions: Array, y: Array) -> Array:
-        return np.where(y * predictions < 1, 2.0, 0.0)
-
-    def lipschitz(self, radius: float) -> float:
-        return 2 * (1 + radius)
-
-    def width(self, radius: float) -> float:
-        return (1 + radius) ** 2 - max(0.0, 1 - radius) ** 2
-
-
 class Linear:
     """1/2 + y w.x, which attains the stability constants. It needs a ball."""
 

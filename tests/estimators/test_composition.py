@@ -11,7 +11,8 @@ from scipy import stats
 
 from estimators import Composition, Encrypermute, Outputs, TwoAlgorithmComposition, random_points
 from estimators._composition import points as p
-from estimators._composition.encrypermute import dependence_law, hidden_points
+from estimators._composition.encrypermute import hidden_points
+from verification._measuring.overfit import coin_overfit, collision_law, membership_overfit
 
 
 def test_ranks_number_every_order_once():
@@ -52,7 +53,7 @@ def test_a_fresh_decoder_recovers_every_bit_from_the_outputs(kind, n, alpha):
     assert len(outputs.prefix) == math.ceil(n**alpha)
     decoded = kind(n=n, alpha=alpha).decode(outputs)
     assert decoded == points
-    assert p.membership_overfit(points, decoded) == 2 - Fraction(2 * n, 2 ** p.point_bits(n))
+    assert membership_overfit(points, decoded) == 2 - Fraction(2 * n, 2 ** p.point_bits(n))
 
 
 @pytest.mark.parametrize("kind", [Composition, TwoAlgorithmComposition])
@@ -80,9 +81,9 @@ def test_long_outputs_can_be_printed():
 
 def test_claim_3_2_and_its_control():
     tiny = {"n": 5, "k": 4, "t": 1, "bits": 3}
-    law = dependence_law(Encrypermute(**tiny))
+    law = Encrypermute(**tiny).dependence_law()
     assert (len(law.values), law.mean()) == (56, (0, 0))
-    assert dependence_law(Encrypermute(**tiny, pad=False)).mean().low == 1 - Fraction(5, 24)
+    assert Encrypermute(**tiny, pad=False).dependence_law().mean().low == 1 - Fraction(5, 24)
 
 
 def test_repeated_points_give_a_uniform_output():
@@ -95,15 +96,15 @@ def test_repeated_points_give_a_uniform_output():
 def test_overfits_by_enumeration():
     points, guesses = [0, 5, 6, 243], [6, 7, 100]
     for overfit, query in [
-        (p.coin_overfit, lambda x: 1 if x in guesses or x % 2 else -1),
-        (p.membership_overfit, lambda x: 1 if x in guesses else -1),
+        (coin_overfit, lambda x: 1 if x in guesses or x % 2 else -1),
+        (membership_overfit, lambda x: 1 if x in guesses else -1),
     ]:
         truth = Fraction(sum(map(query, range(1024))), 1024)
         assert overfit(points, guesses) == abs(Fraction(sum(map(query, points)), 4) - truth)
 
 
 def test_the_chance_of_a_collision():
-    low, high = p.collision_law(23, 9).mean()
+    low, high = collision_law(23, 9).mean()
     assert low <= 1 - Fraction(math.perm(512, 23), 512**23) <= high < low + Fraction(1e-70)
 
 

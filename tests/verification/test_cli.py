@@ -87,7 +87,8 @@ def test_bad_input_gets_one_line_and_status_2(command, message, capsys):
 
 
 def test_a_wrong_formula_gives_status_1_and_a_replay_that_works(monkeypatch, capsys):
-    monkeypatch.setitem(bounds._tails._TAILS, "mcdiarmid", lambda n, gamma, delta: gamma)
+    (record,) = (record for record in bounds.CATALOG["tail"] if record.name == "mcdiarmid")
+    monkeypatch.setitem(vars(record), "function", lambda n, gamma, delta: gamma)
     assert main(["verify", "--only", ON_MEMORIZER]) == 1
     replay = capsys.readouterr().out.partition("replay: gapcheck ")[2].splitlines()[0]
     assert main(shlex.split(replay)) == 1

@@ -9,7 +9,7 @@ from scipy import stats
 from estimators import ExactLaw, Memorizer, TrialError
 from tests.verification.toys import ExactToy, Toy, claim, only_check, run_toys, subject, uniform
 from verification import RunError
-from verification._harness.instances import Column, Envelope
+from verification._instances.protocols import Column, Envelope
 from verification._statistics.intervals import clopper_pearson
 from verification._statistics.moments import Mean, SecondMoment, SizeOfMean
 from verification._statistics.statistic import Measurement

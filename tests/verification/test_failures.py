@@ -8,7 +8,7 @@ import pytest
 
 from estimators import UniformPopulation
 from verification import RunError, check_analyst, check_bound, check_mechanism, check_stability
-from verification._text import describe_failure
+from verification._failures import describe_failure
 
 
 def test_the_place_is_the_users_last_line_and_not_a_librarys():

@@ -11,7 +11,7 @@ from scipy import stats
 
 from estimators import ExactLaw, Population, sample_gaps
 from verification import RunError
-from verification._harness.instances import Column, Envelope
+from verification._instances.protocols import Column, Envelope
 from verification._statistics import intervals
 from verification._statistics.moments import AbsMean, Mean, Rate, SecondMoment, SizeOfMean
 from verification._statistics.quantiles import Ceiling, Quantile

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from verification._harness.instances import Column
+from verification._instances.protocols import Column
 from verification._statistics.moments import AbsMean, Mean, SecondMoment, SizeOfMean
 from verification._statistics.quantiles import Quantile
 from verification._statistics.statistic import Question

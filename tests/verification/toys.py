@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from verification._harness.claims import Claim, Profile, Subject
 from verification._harness.driver import run
-from verification._harness.instances import Column
+from verification._instances.protocols import Column
 from verification._statistics.quantiles import Quantile
 
 UNIT = Column(0, 1)

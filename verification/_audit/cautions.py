@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from estimators._types import Array
+from verification._types import Array
 from verification._audit.data import Data
 from verification._audit.losses import BoundedLoss
 from verification._text import counted, number

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from estimators._arguments import between
-from estimators._types import Array, Rows
+from verification._arguments import between
+from verification._types import Array, Rows
 from verification._tables import Given, Table
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import logsumexp
 
-from estimators._types import Array
+from verification._types import Array
 from verification._audit.losses import BoundedLoss
 from verification._results.audit import HeldOut
 from verification._statistics.intervals import clopper_pearson

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Protocol, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from estimators._types import Array, Rows
+from verification._types import Array, Rows
 from verification._tables import Given
 from verification._tables.encoding import marks_categories, one_hot
 

@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from estimators import GradientDescent, Population, RegularizedERM
-from estimators._arguments import positive, whole
-from estimators._types import LARGEST_SAMPLE, Array, Rows
+from verification._arguments import positive, whole
+from verification._types import LARGEST_SAMPLE, Array, Rows
 from verification._audit.data import Data
 from verification._audit.losses import BoundedLoss, Output, span
 from verification._audit.models import Derivation, Fit, Sample
 from verification._audit.preparation import Columns, rows_to_set_aside
-from verification._guarantee import stability
+from verification._guarantee import proved_stability
 from verification._text import counted, nearest, number
 
 PARAMETERS = {
@@ -131,7 +131,7 @@ class LinearModel:
     def derive(self, n: int, aside: Rows, loss: BoundedLoss) -> Derivation:
         # The constants are the same for every population whose rows have norm at most 1.
         learner, unit_rows = self.learner(n), _population(np.ones((1, 1)), np.ones(1), np.ones(1))
-        known, gamma = learner.constants(unit_rows), stability(learner, unit_rows, n)
+        known, gamma = learner.constants(unit_rows), proved_stability(learner, unit_rows, n).gamma
         if isinstance(learner, RegularizedERM):
             text = f"γ = 2L²/(λn) plus the solver's certified error, with λ = {number(learner.lam)}"
         else:

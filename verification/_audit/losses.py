@@ -8,8 +8,8 @@ from typing import Any, Literal, Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from estimators._arguments import positive
-from estimators._types import Array
+from verification._arguments import positive
+from verification._types import Array
 from verification._text import nearest, number
 
 # A class's place among the labels; a row of chances; a number whose sign picks one of two classes;

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from estimators._types import Array, Rows
+from verification._types import Array, Rows
 from verification._audit.losses import BoundedLoss, Output
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from estimators._types import Array, Rows
+from verification._types import Array, Rows
 
 _ROUNDING = 1e-4  # generous for a sum of 100 probabilities in single precision
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from estimators._types import Array, Rows
+from verification._types import Array, Rows
 from verification._tables.encoding import marks_categories, one_hot
 
 if TYPE_CHECKING:

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from estimators._types import Array, Rows
+from verification._types import Array, Rows
 from verification._audit.losses import BoundedLoss
 from verification._audit.models import Fit, Model, Sample
-from verification._harness.instances import Column, Envelope
+from verification._instances.protocols import Column, Envelope
 from verification._results import FigureRecord, HistogramPanel
 from verification._results.audit import GapSummary
 from verification._statistics.streams import Stream

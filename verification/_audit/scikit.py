@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from estimators._types import Rows
+from verification._types import Rows
 from verification._audit import predictions, scikit_theory
 from verification._audit.data import Data
 from verification._audit.estimator import (
@@ -23,7 +23,7 @@ from verification._audit.inputs import AsGiven, Encoded, Inputs
 from verification._audit.losses import BoundedLoss, Output
 from verification._audit.models import Derivation, Fit, Sample
 from verification._extras import optional
-from verification._harness.instances import RunError
+from verification._failures import RunError
 from verification._tables import Given
 from verification._tables.encoding import MOST_CELLS
 

@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 import bounds
 from estimators import Population, RegularizedERM
-from estimators._learners.losses import LOSSES, Loss, SquaredHinge
-from estimators._types import Array, Rows
+from verification._audit.objectives import OBJECTIVES
+from verification._types import Array, Rows
 from verification._audit.models import Derivation
 from verification._text import number
 
@@ -27,7 +27,6 @@ _UNDERSTOOD = {
     *("copy_X", "dual", "max_iter", "n_jobs", "random_state", "solver", "tol", "verbose"),
     "warm_start",
 }
-_LOSSES: dict[str, Loss] = LOSSES | {"log": LOSSES["logistic"], "squared_hinge": SquaredHinge()}
 
 
 def _kind(estimator: Any) -> str:
@@ -128,10 +127,10 @@ class ScaledProblem:
         return 2 * self.size**2 if self.loss == "squared" else 1.0
 
     def _radius(self, n: int) -> float:
-        return math.sqrt(_LOSSES[self.loss].at_zero * n / self.lam_n)
+        return math.sqrt(OBJECTIVES[self.loss].at_zero * n / self.lam_n)
 
     def derive(self, n: int) -> Derivation:
-        loss, radius, lam = _LOSSES[self.loss], self._radius(n), self.lam_n / n
+        loss, radius, lam = OBJECTIVES[self.loss], self._radius(n), self.lam_n / n
         lipschitz = loss.lipschitz(radius)
         text = (
             f"The estimator's λ is {'alpha/n' if self.loss == 'squared' else '1/(Cn)'} = "
@@ -154,16 +153,16 @@ class ScaledProblem:
         coefficients[columns] = np.ravel(final.coef_)
         intercept = np.ravel(final.intercept_) / self.constant if self.constant else 0.0
         weights = np.append(coefficients, intercept) * self.norm / self.size
-        X, y, loss, lam = self.X[rows], self.y[rows], _LOSSES[self.loss], self.lam_n / n
-        if loss.smoothness is None:  # a subgradient certifies nothing, so solve it again
+        X, y, loss, lam = self.X[rows], self.y[rows], OBJECTIVES[self.loss], self.lam_n / n
+        if loss.slope is None:  # a subgradient certifies nothing, so solve it again
             sample, exact = Population.from_arrays(X, y), RegularizedERM(loss="hinge", lam=lam)
             scale = exact.constants(sample).feature_scale
             exact = RegularizedERM(loss="hinge", lam=lam / scale**2)
             distance = np.linalg.norm(weights * scale - exact.fit(sample))
             distance = (distance + exact.constants(sample).solver_error) / scale
         else:
-            slopes = loss.slopes((X @ weights)[None], y, np.full((1, n), 1 / n))
-            distance = np.linalg.norm(slopes @ X + lam * weights) / lam
+            gradient = loss.slope(X @ weights, y) @ X / n + lam * weights
+            distance = np.linalg.norm(gradient) / lam
         reach = max(self._radius(n), float(np.linalg.norm(weights)))
         if final.coef_.dtype == np.float32:  # so its predictions are rounded to single precision
             distance += len(weights) * np.finfo(np.float32).eps * reach

@@ -8,7 +8,7 @@ import numpy as np
 
 import bounds
 from estimators import TrialError
-from estimators._laws import constant_law
+from verification._instances.simple import constant_law
 from verification._audit import holdout, refits
 from verification._audit.cautions import cautions
 from verification._audit.data import Data
@@ -16,18 +16,17 @@ from verification._audit.losses import BoundedLoss
 from verification._audit.models import Derivation, Fit, Model, Sample
 from verification._audit.refits import OUT_OF_BAG, RESAMPLED, UNSEEN, Probe, Refits
 from verification._execution.evidence import Evidence
+from verification._guarantee import tail_bounds
 from verification._harness.claims import Profile, Subject, under
-from verification._harness.instances import Column, RunError
-from verification._harness.simple import Enumerated, Repeated
-from verification._own.function import DECLARED
+from verification._failures import RunError
+from verification._instances.protocols import Column
+from verification._instances.simple import Enumerated, Repeated
+from verification._own.declared import DECLARED, search_id, search_subject
 from verification._results import FigureRecord, Parameters
 from verification._results.audit import AuditGuarantee, AuditRecord, ColumnUse, HeldOut
 from verification._text import counted, instance_name, number
-from verification._topics.stability.claims import STABLE, THEOREMS, TOPIC
+from verification._topics.stability.claims import STABLE, TOPIC, tail_claim
 
-_TAILS = tuple(
-    c for c in THEOREMS if c.id.removeprefix("stability.tail.") in bounds.BEST_TAIL_METHODS
-)
 
 
 @dataclass(frozen=True)
@@ -136,12 +135,7 @@ class Study:
         params: Parameters = {"n": self.n, "loss": self.loss.name, "loss_range": width}
         params |= {"gamma": known.gamma} if known else {}
         name = instance_name("audit", {"n": self.n})
-        search = Enumerated(
-            f"search.{name}",
-            params,
-            {"value": Column(0, width, from_below=True)},
-            lambda: constant_law(min(self.probe.least_gamma, width), width),
-        )
+        search = search_subject(name, params, lambda: self.probe.least_gamma)
         columns = self.refits.columns(width if known else None)
         trial = functools.partial(self.refits.trial, columns)
         chunk_size = max(1, self.model.usual_trials(self.n) // 20)
@@ -150,14 +144,14 @@ class Study:
         # A built-in learner's first fit also sets its solver up, so its time says little.
         by_size = 4e-3 + 1.2e-7 * self.data.features.size
         seconds = by_size if self.fit.estimator is None else 2.5 * self.fit_seconds
-        premise = (f"{DECLARED.id}@{search.name}",)
+        premise = (search_id(name),)
         sampled = Subject(
             gaps, self.trials, (STABLE,), {"delta": (self.delta,)}, premise, unmet, seconds
         )
         return Profile(
             name="audit",
-            claims=under(TOPIC, replace(DECLARED, source="derived by the audit"), *_TAILS),
-            subjects=(Subject(search, roles=(DECLARED.id,), unmet=unmet), sampled),
+            claims=under(TOPIC, replace(DECLARED, source="derived by the audit"), *map(tail_claim, tail_bounds())),
+            subjects=(replace(search, unmet=unmet), sampled),
             shown=(sampled,),
             topics=(TOPIC,),
             leaves_out=False,
@@ -220,14 +214,15 @@ class Study:
     def _guarantees(
         self, known: Derivation, training: float, constant: float
     ) -> list[AuditGuarantee]:
-        def one(method: str) -> AuditGuarantee:
+        def one(record: bounds.Bound) -> AuditGuarantee:
+            method = record.name
             gap = self._bound(known, method)
             upper = training + gap + self.allowance
             status = "informative" if upper < constant else "uninformative"
             status = "vacuous" if gap >= known.loss_range else status
             return AuditGuarantee(method=method, gap=gap, upper=upper, status=status)  # type: ignore[arg-type]
 
-        return sorted(map(one, bounds.BEST_TAIL_METHODS), key=lambda guarantee: guarantee.gap)
+        return sorted(map(one, tail_bounds()), key=lambda guarantee: guarantee.gap)
 
     def _columns(self, provenance: Provenance) -> list[ColumnUse]:
         y = self.model.y

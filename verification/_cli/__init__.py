@@ -6,7 +6,8 @@ import sys
 from collections.abc import Sequence
 
 from verification._execution.pipes import outliving_readers
-from verification._text import describe_failure, printable
+from verification._failures import describe_failure
+from verification._text import printable
 
 _BAD_INPUT, _FAILED, _INTERRUPTED = 2, 3, 130
 
@@ -35,7 +36,7 @@ def _run(words: list[str]) -> tuple[int, str]:
     import typer
 
     from verification._cli.app import app
-    from verification._harness.instances import RunError
+    from verification._failures import RunError
 
     try:
         status = int(app(words or ["--help"], prog_name="gapcheck", standalone_mode=False) or 0)

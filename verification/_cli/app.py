@@ -1,6 +1,8 @@
-"""The commands of `gapcheck`."""
+"""The commands of `gapcheck`.
 
-from importlib.metadata import version
+Each imports what does its work only when it runs, so that no command pays for another's libraries.
+"""
+
 from typing import Annotated
 
 import typer
@@ -30,6 +32,8 @@ app.add_typer(_plan, name="plan")
 
 def _version(asked: bool) -> None:
     if asked:
+        from importlib.metadata import version
+
         print(f"gapcheck {version('gapcheck')}")
         raise typer.Exit
 

@@ -6,14 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from verification._audit.losses import NAMES
-from verification._audit.run import Request, run_audit
 from verification._cli.options import Jobs, Out, Scheduler, whole_number
-from verification._cli.progress import show_progress
-from verification._report.audit import conclusions
-from verification._report.files import REPORT_NAME
-from verification._results import Origin
-from verification._tables import ReadOptions
 from verification._text import printable
 
 
@@ -44,8 +37,8 @@ def audit(
         str | None,
         _option(
             "NAME",
-            f"One of {', '.join(NAMES)}. By default the learner's own if it is known, and else "
-            "zero_one or squared.",
+            "One of zero_one, log, brier, hinge, squared_hinge, squared, absolute. By default the "
+            "learner's own if it is known, and else zero_one or squared.",
         ),
     ] = None,
     cap: Annotated[float | None, _option("X", "The largest loss that one row can have.")] = None,
@@ -84,6 +77,13 @@ def audit(
 
     For example: gapcheck audit data.csv --target y --learner logistic
     """
+    from verification._audit.run import Request, run_audit
+    from verification._cli.progress import show_progress
+    from verification._report.audit import conclusions
+    from verification._report.files import REPORT_NAME
+    from verification._results import Origin
+    from verification._tables import ReadOptions
+
     options = ReadOptions(
         sep=sep,
         decimal=decimal,

@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from verification._text import nearest
-from verification._topics.profiles import TOPICS, all_claims
 
 
 def claims(
@@ -15,6 +14,8 @@ def claims(
     ] = None,
 ) -> None:
     """List the claims, or explain one."""
+    from verification._topics.profiles import TOPICS, all_claims
+
     known = {claim.id: claim for claim in all_claims()}
     if name is None:
         width = max(map(len, known))

@@ -4,11 +4,8 @@ from typing import Annotated
 
 import typer
 
-from bounds._arguments import at_least, positive
-from estimators import RegularizedERM
 from verification._cli.options import whole_number
 from verification._text import number
-from verification._topics.applications.planning import LearnerPlan
 
 
 def learner(
@@ -35,15 +32,21 @@ def learner(
     ] = "best",
 ) -> None:
     """Find the n and lam that regularized ERM needs."""
+    from estimators import Population, RegularizedERM
+    from verification._arguments import positive
+    from verification._topics.applications.planning import LearnerPlan
+
     if (gap is None) == (excess is None):
         raise ValueError("give one target: --gap or --excess")
     for name, value in {"gap": gap, "excess": excess, "lam": lam, "radius": radius}.items():
         positive(name, 1.0 if value is None else value)
-    at_least("lam", lam or 1.0, 1e-50)
+    if lam and lam < 1e-50:
+        raise ValueError(f"lam must be at least 1e-50, got {lam:g}")
     lipschitz = width = 1.0
     if loss is not None:
-        shape = RegularizedERM(loss=loss, lam=1, radius=radius)._loss
-        lipschitz, width = shape.lipschitz(radius), shape.width(radius)
+        unit_rows = Population.from_arrays([[1], [1]], [-1, 1])
+        known = RegularizedERM(loss=loss, lam=1, radius=radius).constants(unit_rows)
+        lipschitz, width = known.lipschitz, known.loss_range
 
     problem = LearnerPlan(delta, radius, lipschitz, width, method)
     goal = f"a gap of at most {gap:g}" if gap else f"an excess risk of at most {excess:g}"

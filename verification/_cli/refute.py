@@ -6,11 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from verification import _replay
 from verification._cli.options import Out, whole_number
-from verification._execution.folder import check_writable
-from verification._refute import run
-from verification._refute.region import Span
 from verification._text import printable
 
 
@@ -41,6 +37,9 @@ def refute(
     The bound is on the gap of a gamma-stable learner with a loss in [0, 1]. For example:
     gapcheck refute "second_moment <= gamma^2 + 1/(4*n)"
     """
+    from verification._execution.folder import check_writable
+    from verification._refute import run
+
     check_writable(out, [run.CERTIFICATE_NAME, run.EXPLANATION_NAME])
     found = run.refute(
         conjecture,
@@ -63,12 +62,14 @@ def replay(
     ],
 ) -> int:
     """Check a certificate of a counterexample, exactly."""
+    from verification import _replay
+
     outcome = _replay.replay(certificate)
     print(f"{'Verified' if outcome else 'Rejected'}: {printable(outcome.reason)}")
     return int(not outcome)
 
 
-def _span(name: str, text: str | None) -> Span:
+def _span(name: str, text: str | None) -> float | list[float] | None:
     if text is None:
         return None
     try:

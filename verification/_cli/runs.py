@@ -5,12 +5,7 @@ from typing import Annotated
 
 import typer
 
-from verification import _verify
 from verification._cli.options import Jobs, Out, Scheduler, whole_number
-from verification._cli.progress import show_progress
-from verification._report import summary
-from verification._report.files import REPORT_NAME, write_pages
-from verification._results import Results
 
 _MOST_SHOWN = 5
 
@@ -49,6 +44,11 @@ def verify(
 
     A run that was cut off resumes when the same command is given again.
     """
+    from verification import _verify
+    from verification._cli.progress import show_progress
+    from verification._report import summary
+    from verification._report.files import REPORT_NAME, write_pages
+
     with show_progress() as progress:
         results = _verify.verify(
             profile,
@@ -78,6 +78,9 @@ def report(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder of an earlier run.")],
 ) -> None:
     """Write a report again from DIR/results.json."""
+    from verification._report.files import REPORT_NAME, write_pages
+    from verification._results import Results
+
     try:
         results = Results.load(folder)
     except OSError as error:

@@ -5,9 +5,10 @@ import hashlib
 import numpy as np
 
 from estimators import TrialError
-from estimators._types import Array
-from verification._harness.instances import RunError, SampledInstance
-from verification._text import describe_failure
+from verification._types import Array
+from verification._failures import RunError
+from verification._instances.protocols import SampledInstance
+from verification._failures import describe_failure
 
 
 def digest(instance: SampledInstance) -> str:

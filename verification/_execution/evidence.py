@@ -8,9 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from estimators._types import Array
+from verification._types import Array
 from verification._execution.chunks import draw_chunk
-from verification._harness.instances import AnyInstance, RunError, SampledInstance
+from verification._failures import RunError
+from verification._instances.protocols import AnyInstance, SampledInstance
 from verification._statistics.streams import BLOCK, Stream
 
 

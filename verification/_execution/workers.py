@@ -15,7 +15,7 @@ from joblib.externals.loky import ProcessPoolExecutor
 
 from verification._execution.pipes import forgive_closed_pipes
 from verification._extras import optional
-from verification._harness.instances import RunError
+from verification._failures import RunError
 
 _PATIENCE = 5  # seconds, for a scheduler to answer
 _IDLE_SECONDS = 10  # after which a process with no task leaves, in case its run was killed

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
 from verification._execution.evidence import Evidence
-from verification._harness.instances import AnyInstance
+from verification._instances.protocols import AnyInstance
 from verification._results import (
     ClaimRecord,
     FigureRecord,
@@ -21,6 +21,17 @@ from verification._statistics.statistic import Statistic
 
 # Gives None when the run holds nothing for it to show.
 Exhibit = Callable[[Evidence], FigureRecord | TableRecord | AuditRecord | None]
+
+
+@dataclass(frozen=True)
+class About:
+    """An exhibit that belongs in a report only if the run checks a claim that matches `claims`.
+
+    Without `claims` it shows formulas, not checks, and belongs only to a whole built-in profile.
+    """
+
+    make: Exhibit
+    claims: str | None = None
 
 
 @dataclass(frozen=True)
@@ -86,7 +97,7 @@ class Profile:
     claims: tuple[Claim, ...]
     subjects: tuple[Subject, ...]
     # By topic, and made only if a claim of that topic runs.
-    exhibits: Mapping[str, tuple[Exhibit, ...]] = field(default_factory=dict)
+    exhibits: Mapping[str, tuple[Exhibit | About, ...]] = field(default_factory=dict)
     topics: tuple[Topic, ...] = ()
     budget: float = 1e-3  # bounds the chance that any sampled check's interval misses
     shown: tuple[Subject, ...] = ()  # sampled for the exhibits, even if no check needs them

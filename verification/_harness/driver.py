@@ -1,5 +1,6 @@
 """Run a profile."""
 
+import fnmatch
 import functools
 import itertools
 import logging
@@ -13,11 +14,12 @@ from typing import Any, TypeAlias
 
 from verification._execution.drawing import Drawing
 from verification._execution.evidence import Evidence
-from verification._execution.forecast import forecast
+from verification._harness.forecast import forecast
 from verification._execution.identity import versions
 from verification._execution.workers import hired
-from verification._harness.claims import Profile
-from verification._harness.instances import AnyInstance, SampledInstance, blaming
+from verification._harness.claims import About, Profile
+from verification._failures import blaming
+from verification._instances.protocols import AnyInstance, SampledInstance
 from verification._harness.plan import Planned, plan, select, with_requirements
 from verification._harness.verdicts import inapplicable, judge
 from verification._results import (
@@ -93,8 +95,8 @@ def run(
             if reason := check.subject.unmet or _broken_premise(check, outcomes):
                 outcomes[check.id] = inapplicable(check, reason)
 
-        topics = dict.fromkeys(check.claim.topic for check in wanted)
-        exhibits = [make(evidence) for topic in topics for make in profile.exhibits.get(topic, ())]
+        is_whole = not only and profile.origin is None
+        exhibits, spare = _exhibits(profile, wanted, evidence, is_whole)
         shown = [outcomes[check.id] for check in wanted]
         results = Results(
             format=1,
@@ -111,6 +113,7 @@ def run(
             left_out=[outcome for outcome in shown if isinstance(outcome, LeftOut)],
             samples=samples,
             figures=[exhibit for exhibit in exhibits if isinstance(exhibit, FigureRecord)],
+            spare_figures=[exhibit for exhibit in spare if isinstance(exhibit, FigureRecord)],
             tables=[exhibit for exhibit in exhibits if isinstance(exhibit, TableRecord)],
             topics=list(profile.topics),
             origin=profile.origin,
@@ -119,6 +122,24 @@ def run(
         results = results.model_copy(update={"lead": profile.lead(results)})
         finish(results)
     return results
+
+
+def _exhibits(
+    profile: Profile, checks: Sequence[Planned], evidence: Evidence, is_whole: bool
+) -> tuple[list[object], list[object]]:
+    """Make the exhibits of these checks, and those that their trials fill for other claims."""
+    claims = {check.claim.id for check in checks}
+    own: list[object] = []
+    spare: list[object] = []
+    for topic in dict.fromkeys(check.claim.topic for check in checks):
+        for exhibit in profile.exhibits.get(topic, ()):
+            if not isinstance(exhibit, About):
+                own.append(exhibit(evidence))
+            elif is_whole or (exhibit.claims and fnmatch.filter(claims, exhibit.claims)):
+                own.append(exhibit.make(evidence))
+            elif exhibit.claims:
+                spare.append(exhibit.make(evidence))
+    return own, spare
 
 
 def _stage(progress: Progress | None, name: str, total: int, done: int = 0) -> Callable[[], None]:

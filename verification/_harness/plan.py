@@ -9,7 +9,8 @@ from fnmatch import fnmatchcase
 from typing import TypeVar
 
 from verification._harness.claims import Claim, Profile, Subject
-from verification._harness.instances import AnyInstance, RunError, SampledInstance, blaming
+from verification._failures import RunError, blaming
+from verification._instances.protocols import AnyInstance, SampledInstance
 from verification._results import MEANT_TO_FAIL, LeftOut, Parameters
 from verification._statistics.statistic import Question
 from verification._text import nearest, number

@@ -12,17 +12,19 @@ from numpy.typing import ArrayLike
 from pydantic import Field, InstanceOf
 
 from estimators import Neighbours, Population
-from estimators._arguments import between, whole
-from estimators._functions.function import Function
-from estimators._functions.neighbours import search_neighbours
-from estimators._functions.sources import SamplerSource, Source, TableSource
-from estimators._laws import constant_law
-from estimators._types import MOST_TRIALS
+from verification._arguments import between, whole
+from verification._measuring.function import Function
+from verification._measuring.neighbours import search_neighbours
+from verification._measuring.sources import SamplerSource, Source, TableSource
+from verification._instances.simple import constant_law
+from verification._types import MOST_TRIALS
 from verification._execution.folder import PathName
 from verification._harness.claims import Claim, Profile, Subject, under
-from verification._harness.instances import Column, Envelope, blaming
-from verification._harness.simple import Enumerated, Repeated
-from verification._own.arguments import call, name_of, probability, several
+from verification._failures import blaming
+from verification._instances.protocols import Column, Envelope
+from verification._instances.simple import Enumerated, Repeated
+from verification._arguments import call, name_of, probability, several
+from verification._own.declared import DECLARED, LARGEST_N, LOSS_RANGES, DeclaredFunction, checked_sampler
 from verification._own.rehearsal import rehearse
 from verification._results import Parameters, Results
 from verification._running import checked_seed, run_and_report
@@ -31,22 +33,6 @@ from verification._statistics.widened import Widened
 from verification._text import instance_name, number
 from verification._topics.stability.claims import STABLE, THEOREMS, TOPIC
 from verification._topics.stability.instances import GAP
-
-_LARGEST_N = 10**7
-_LOSS_RANGES = (1e-70, 1e70)  # the variance of a squared gap is a fourth power, and must be a float
-_ROUNDING = 1e-9  # of the loss's range: a change must pass gamma by this much to refute it
-
-DECLARED = Claim(
-    id="own.stability",
-    kind="theorem",
-    statement="replacing a point moves M by at most γ",
-    source="declared by the caller",
-    statistic=Mean("value"),
-    bound=operator.itemgetter("gamma"),
-    runs_on="own.stability",
-    note="A search can refute it, and cannot establish it.",
-)
-
 
 class StabilityResults(Results):
     """`neighbours` holds, for each n, the pair that moved M the most. It is not stored on disk."""
@@ -85,13 +71,13 @@ def check_stability(
     """
     if not callable(M):
         raise ValueError(f"M must be a function of a sample and a point, got {M!r}")
-    function = Function(M, between("loss_range", loss_range, *_LOSS_RANGES), bool(vectorized))
+    function = Function(M, between("loss_range", loss_range, *LOSS_RANGES), bool(vectorized))
     source, name = _source(sampler, table, weights), name_of(M, "M")
     deltas = tuple(probability("delta", d) for d in several("delta", delta))
     calls, seed = whole("search", search, 1, 10**9), checked_seed(seed)
     cases = [
-        _Case(name, function, source, size, _gamma_at(gamma, size), calls, seed)
-        for size in (whole("n", size, 1, _LARGEST_N) for size in several("n", n))
+        DeclaredFunction(instance_name(name, {"n": size}), function, source, size, _gamma_at(gamma, size), calls, seed)
+        for size in (whole("n", size, 1, LARGEST_N) for size in several("n", n))
     ]
     draws = whole("fresh", 4 * max(c.n for c in cases) if fresh is None else fresh, 1, 10**8)
     count = whole("trials", trials, 1, MOST_TRIALS)
@@ -104,14 +90,14 @@ def check_stability(
     profile = Profile(
         name="check_stability",
         claims=under(TOPIC, DECLARED, *theorems),
-        subjects=tuple(s for case in cases for s in case.subjects(draws, count, deltas)),
+        subjects=tuple(s for case in cases for s in (case.search, _gaps(case, draws, count, deltas))),
         topics=(TOPIC,),
         origin=call("check_stability", name, n=n, gamma=gamma, **given),
         lead=lambda _: [case.finding() for case in cases if case.searched],
         leaves_out=False,
     )
     if out is not None:
-        rehearse(profile)
+        rehearse([profile.subjects[1].instance])
     results = run_and_report(
         profile,
         only=only,
@@ -133,13 +119,7 @@ def _source(sampler: Any, table: Any, weights: ArrayLike | None) -> Source:
         return TableSource.of(table, weights)
     if not callable(sampler) or weights is not None:
         raise ValueError("sampler must be a function of rng and size, and takes no weights")
-    with blaming("your sampler"):
-        sampler(np.random.default_rng(0), 64)
-    source = SamplerSource(sampler)
-    first, again = (source.draw(np.random.default_rng(0), 64) for _ in range(2))
-    if repr(first.tolist()) != repr(again.tolist()):
-        raise ValueError("sampler must take all of its chance from the rng that it is given")
-    return source
+    return checked_sampler(sampler)
 
 
 def _gamma_at(gamma: float | Callable[[int], float], n: int) -> float:
@@ -148,73 +128,18 @@ def _gamma_at(gamma: float | Callable[[int], float], n: int) -> float:
     return between("gamma", value, 0, np.inf)
 
 
-@dataclass(frozen=True, eq=False)
-class _Case:
-    name: str
-    function: Function
-    source: Source
-    n: int
-    gamma: float
-    calls: int
-    seed: int
-
-    @functools.cached_property
-    def neighbours(self) -> Neighbours:
-        rng = np.random.default_rng([self.seed, self.n])
-        with blaming(f"{self.users_code}, in the search for neighbours at n = {self.n:,},"):
-            return search_neighbours(
-                self.function, self.source, n=self.n, calls=self.calls, rng=rng
-            )
-
-    @property
-    def users_code(self) -> str:
-        return "your M" if isinstance(self.source, TableSource) else "your M or sampler"
-
-    @property
-    def searched(self) -> bool:
-        return "neighbours" in self.__dict__
-
-    @property
-    def least_gamma(self) -> float:
-        return max(0.0, self.neighbours.change - _ROUNDING * self.function.loss_range)
-
-    def subjects(self, fresh: int, trials: int, deltas: tuple[float, ...]) -> Iterator[Subject]:
-        function, source, n, width = self.function, self.source, self.n, self.function.loss_range
-        params: Parameters = {"n": n, "gamma": self.gamma, "loss_range": width}
-        name = instance_name(self.name, {"n": n})
-        search = Enumerated(
-            f"search.{name}",
-            params,
-            {"value": Column(0, width, from_below=True)},
-            lambda: constant_law(self.least_gamma, width),
-        )
-        yield Subject(search, roles=(DECLARED.id,))
-
-        table = isinstance(source, TableSource)
-        envelope = Envelope.of_table(source.weights, n, width) if table else None  # type: ignore[union-attr]
-        gaps = Repeated(
-            name,
-            params if table else params | {"fresh": fresh},
-            {GAP: Column(-width, width, envelope)},
-            lambda rng: {GAP: function.gap(source, n, fresh, rng)},
-            chunk_size=25,
-            runs=self.users_code,
-        )
-        yield Subject(gaps, trials, (STABLE,), {"delta": deltas}, (f"{DECLARED.id}@{search.name}",))
-
-    def finding(self) -> str:
-        found, declared = self.neighbours, f"At n = {self.n:,}, γ = {number(self.gamma, 6)}"
-        if self.least_gamma <= self.gamma:
-            return (
-                f"{declared} is not refuted, which does not prove it: the largest change that the "
-                f"search found is {number(found.change, 6)}."
-            )
-        sample, new, z = (
-            reprlib.repr(np.asarray(x).tolist())
-            for x in (found.first, found.second[found.index], found.z)
-        )
-        old = reprlib.repr(np.asarray(found.first[found.index]).tolist())
-        return (
-            f"{declared} is refuted: in S = {sample}, changing point {found.index} from {old} to "
-            f"{new} moves M(S, z) by {number(found.change, 6)} at z = {z}."
-        )
+def _gaps(case: DeclaredFunction, fresh: int, trials: int, deltas: tuple[float, ...]) -> Subject:
+    function, source, n, width = case.function, case.source, case.n, case.function.loss_range
+    if isinstance(source, TableSource):
+        params, envelope = case.params, Envelope.of_table(source.weights, n, width)
+    else:
+        params, envelope = case.params | {"fresh": fresh}, None
+    gaps = Repeated(
+        case.name,
+        params,
+        {GAP: Column(-width, width, envelope)},
+        lambda rng: {GAP: function.gap(source, n, fresh, rng)},
+        chunk_size=25,
+        runs=case.users_code,
+    )
+    return Subject(gaps, trials, (STABLE,), {"delta": deltas}, (case.check_id,))

@@ -17,15 +17,15 @@ from estimators import (
     SampleMean,
     play,
 )
-from estimators._arguments import positive, whole
-from estimators._games.game import Queries, check_player
-from estimators._types import MOST_TRIALS
+from verification._arguments import positive, whole
+from verification._types import MOST_TRIALS
 from verification._execution.evidence import Evidence
 from verification._execution.folder import PathName
 from verification._harness.claims import Claim, Profile, Subject, under
-from verification._harness.instances import Column
-from verification._harness.simple import Repeated
-from verification._own.arguments import call, name_of, probability
+from verification._instances.protocols import Column
+from verification._instances.simple import Repeated
+from collections.abc import Generator
+from verification._arguments import require_methods, call, name_of, probability
 from verification._own.rehearsal import rehearse
 from verification._results import Origin, Parameters, Results, TableRecord, Topic
 from verification._running import run_and_report
@@ -66,7 +66,7 @@ def check_mechanism(
     `overfit`, check also that no query's mean on the sample is farther than that from the truth.
     `trials` is the number of games against each analyst; the rest is as in `verify`.
     """
-    check_player("mechanism", mechanism)
+    require_methods("mechanism", mechanism, "answer")
     setting, name = _Setting.of(n, k, delta, trials, least_k=2), name_of(mechanism, "mechanism")
     sharpened = _AsksItsLast(FingerprintingAnalyst(eps=1 / 3, k=setting.k - 1, sharpened=True))
     analysts: dict[str, Analyst] = {
@@ -87,7 +87,7 @@ def check_mechanism(
     origin = call("check_mechanism", name, n=n, k=k, width=width, overfit=overfit, delta=delta)
     profile = _profile(claims, games, origin)
     if out is not None:
-        rehearse(profile)
+        rehearse([profile.subjects[0].instance])
     return run_and_report(
         profile,
         only=only,
@@ -118,7 +118,7 @@ def check_analyst(
     It may ask k queries with values in [0, 1], and each mechanism is tuned to n, k and delta.
     `trials` is the number of games against each; the rest is as in `verify`.
     """
-    check_player("analyst", analyst)
+    require_methods("analyst", analyst, "queries", "population")
     setting, name = _Setting.of(n, k, delta, trials, least_k=1), name_of(analyst, "analyst")
     mechanisms = tuned_mechanisms(setting.n, setting.k, setting.delta)
     del mechanisms["nonadaptive"]  # its width is not for an analyst that adapts
@@ -130,7 +130,7 @@ def check_analyst(
     games.insert(0, setting.subject(f"{name}.vs.sample_mean", SampleMean(), analyst, ""))
     profile = _profile(claims, games, call("check_analyst", name, n=n, k=k, delta=delta))
     if out is not None:
-        rehearse(profile)
+        rehearse([profile.subjects[0].instance])
     return run_and_report(
         profile,
         only=only,
@@ -202,7 +202,7 @@ class _AsksItsLast:
     def population(self, n: int, rng: np.random.Generator) -> Any:
         return self.analyst.population(n, rng)
 
-    def queries(self, population: Any, rng: np.random.Generator) -> Queries:
+    def queries(self, population: Any, rng: np.random.Generator) -> Generator[Any, float | None, Any]:
         last = yield from self.analyst.queries(population, rng)
         yield last > 0
 

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from estimators._types import Array
-from verification._own.arguments import arguments_of
+from verification._arguments import arguments_of
 from verification._refute.statistic import MARGIN, LeftSide
 from verification._text import nearest
 

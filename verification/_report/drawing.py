@@ -16,9 +16,16 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
 from verification._results import CurvePanel, FigureRecord, HistogramPanel, MapPanel, Panel, Series
 
-# Okabe and Ito's colour-blind safe palette, with brown for yellow. Dashes tell them apart too.
-_COLOURS = ("#E69F00", "#56B4E9", "#D55E00", "#CC79A7", "#009E73", "#0072B2", "#999999", "#7A5C00")
-_DASHES = ((), (6, 2), (), (6, 2), (), (6, 2, 1, 2), (1, 1.5), (3, 1.5))
+# Okabe and Ito's colour-blind safe palette, with brown for yellow, and then four darker colours.
+# Dashes tell them apart too.
+_COLOURS = (
+    *("#E69F00", "#56B4E9", "#D55E00", "#CC79A7", "#009E73", "#0072B2", "#999999", "#7A5C00"),
+    *("#5B3FB5", "#A61C3C", "#66A61E", "#00707A"),
+)
+_DASHES = (
+    *((), (6, 2), (), (6, 2), (), (6, 2, 1, 2), (1, 1.5), (3, 1.5)),
+    *((), (3, 1.5), (6, 2, 1, 2), (1, 1.5)),
+)
 _MARKERS = "os^Dv"
 _SHADE, _YELLOW = "#EBEBEB", "#F0E442"
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -106,14 +113,17 @@ def _draw_histogram(panel: HistogramPanel, ax: Axes) -> dict[str, Artist]:
 
 
 def _draw_map(panel: MapPanel, ax: Axes) -> dict[str, Artist]:
-    cells = np.array([list(map(int, row)) for row in panel.cells])
-    colours = [_SHADE, *_COLOURS[:-1], _YELLOW, *_COLOURS][:10]  # brown would hide the guides
+    cells = np.array(panel.grid)
+    # A region has the colour of its curves, except that brown would hide the guides.
+    palette = itertools.cycle(_YELLOW if colour == _COLOURS[7] else colour for colour in _COLOURS)
+    colours = [_SHADE, *itertools.islice(palette, len(panel.regions) - 1)]
     x, y = np.geomspace(*panel.x_range, cells.shape[1]), np.geomspace(*panel.y_range, len(cells))
 
     def edges(centres: np.ndarray) -> np.ndarray:
         return np.concatenate([centres[:1], np.sqrt(centres[1:] * centres[:-1]), centres[-1:]])
 
-    ax.pcolormesh(edges(x), edges(y), cells, cmap=ListedColormap(colours), vmin=-0.5, vmax=9.5)
+    top = len(colours) - 0.5
+    ax.pcolormesh(edges(x), edges(y), cells, cmap=ListedColormap(colours), vmin=-0.5, vmax=top)
     for guide in panel.guides:
         along, up = np.transpose(guide.points)
         ax.plot(along, up, color="black", linewidth=0.8, linestyle=":")

@@ -13,9 +13,6 @@ from verification._report.overview import overview
 from verification._results import MEANT_TO_FAIL, Check, FigureRecord, Results
 from verification._text import counted, number, printable, rounded_up
 
-if TYPE_CHECKING:
-    from verification._refute.result import Refutation
-
 _MOST_ROWS = 40  # in a table whose length depends on what went wrong; results.json has the rest
 _MARKUP = r"[\\`*_\[\]<>|&$~#@]|:(?=//)|(?<=\bwww)\."  # the last two would make links
 
@@ -43,7 +40,8 @@ def _data_address(figure: FigureRecord) -> _Markdown:
     return _Markdown(f"data:image/png;base64,{base64.b64encode(png(figure)).decode()}")
 
 
-def render_refutation(found: "Refutation") -> str:
+def render_refutation(found: object) -> str:
+    """Explain a `Refutation`, which only the template reads."""
     return _environment().get_template("refutation.md.jinja").render(found=found)
 
 

@@ -1,10 +1,13 @@
 """The stored data of figures and tables."""
 
+import string
 from typing import Annotated, Literal, Self, TypeAlias
 
 from pydantic import Field, model_validator
 
 from verification._results.base import Record
+
+_DIGITS = string.digits + string.ascii_letters
 
 
 class Series(Record):
@@ -26,7 +29,7 @@ class CurvePanel(Record):
 
 
 class MapPanel(Record):
-    """Regions on logarithmic axes. Each cell is a digit that indexes `regions`; 0 is "none"."""
+    """Regions on logarithmic axes. A cell is a digit in base 62 that indexes `regions`."""
 
     kind: Literal["map"] = "map"
     title: str
@@ -35,12 +38,22 @@ class MapPanel(Record):
     x_range: tuple[float, float]
     y_range: tuple[float, float]
     regions: list[str]
-    cells: Annotated[list[Annotated[str, Field(pattern="^[0-9]{2,}$")]], Field(min_length=2)]
+    cells: Annotated[list[Annotated[str, Field(pattern="^[0-9a-zA-Z]{2,}$")]], Field(min_length=2)]
     guides: list[Series]
+
+    @staticmethod
+    def spelled(grid: list[list[int]]) -> list[str]:
+        """Write rows of indices into `regions` as `cells`."""
+        return ["".join(_DIGITS[region] for region in row) for row in grid]
+
+    @property
+    def grid(self) -> list[list[int]]:
+        """The rows of indices into `regions`."""
+        return [[_DIGITS.index(cell) for cell in row] for row in self.cells]
 
     @model_validator(mode="after")
     def _is_a_grid(self) -> Self:
-        if len(set(map(len, self.cells))) > 1 or int(max("".join(self.cells))) >= len(self.regions):
+        if len(set(map(len, self.cells))) > 1 or max(map(max, self.grid)) >= len(self.regions):
             raise ValueError("cells must be rows of one length, whose digits index regions")
         return self
 

@@ -130,6 +130,7 @@ class Results(Record):
     left_out: list[LeftOut]
     samples: list[SampleRecord]
     figures: list[FigureRecord]
+    spare_figures: list[FigureRecord] = []  # about claims that did not run; only plot_* draws them
     tables: list[TableRecord] = []
     topics: list[Topic] = []
     origin: Origin | None = None  # None: a built-in profile
@@ -197,7 +198,7 @@ class Results(Record):
                 return "[\n" + ",\n".join(map(encode, value)) + "\n]"
             return json.dumps(value, allow_nan=False, ensure_ascii=False, separators=(",", ":"))
 
-        unused = {name for name in ("origin", "lead", "audit") if not getattr(self, name)}
+        unused = {name for name in ("origin", "lead", "audit", "spare_figures") if not getattr(self, name)}
         stored = self.model_dump(exclude=unused)
         fields = (f'"{name}": {encode(value)}' for name, value in stored.items())
         text = "{\n" + ",\n".join(fields) + "\n}\n"

@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from estimators import Enclosure, ExactLaw
-from estimators._types import Array
-from verification._harness.instances import Column, RunError
+from verification._types import Array
+from verification._failures import RunError
+from verification._instances.protocols import Column
 from verification._statistics.intervals import (
     bernstein_radius,
     clopper_pearson,

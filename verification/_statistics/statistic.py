@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Protocol
 
 from estimators import ExactLaw
-from verification._harness.instances import Column
+from verification._instances.protocols import Column
 from verification._results import Exceedance, Parameters, Relation
 from verification._statistics.streams import Stream
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from estimators._types import Array
+from verification._types import Array
 
 BLOCK = 2**17  # values
 _DIGIT = 16  # bits that one pass of a selection settles

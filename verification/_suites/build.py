@@ -18,7 +18,7 @@ from estimators import (
     PrivatePredictor,
     RegularizedERM,
 )
-from estimators._gaps import checked_size
+from verification._catalog.learners import LEARNERS
 from verification._harness.claims import Claim, Profile, Subject
 from verification._results import Origin
 from verification._suites.schema import Learner, Place, SuiteFile
@@ -27,20 +27,15 @@ from verification._tables.encoding import one_hot, standardized
 from verification._text import nearest
 from verification._topics.applications.claims import unstable
 from verification._topics.applications.instances import Searched
-from verification._topics.applications.suite import stability_claim, with_premises
+from verification._topics.applications.suite import change_subject, with_premises
 from verification._topics.profiles import PROFILES, all_claims, built_in_profile
 from verification._topics.stability import claims as stability
 from verification._topics.stability.grids import witness_gamma, witness_subjects
-from verification._topics.stability.instances import TABLES, LearnerOnTable
+from verification._topics.stability.instances import TABLES, LearnerOnTable, checked_size
 
 MOST_INSTANCES = 10_000
 _USUAL_TRIALS = 500
-_KINDS: dict[str, Any] = {
-    "erm": RegularizedERM,
-    "gd": GradientDescent,
-    "fixed_order_sgd": FixedOrderSGD,
-    "private_predictor": PrivatePredictor,
-}
+_KINDS = {record.name: record.type for record in LEARNERS if record.in_suite_files}
 
 
 def profile_of(file: SuiteFile) -> Profile:
@@ -133,16 +128,12 @@ def _learners(file: SuiteFile) -> Iterator[Subject]:
             population = table(name, "squared" in values)
             try:
                 learner = _KINDS[spec.kind](**dict(zip(settings, values, strict=True)))
-                instance = LearnerOnTable(
-                    learner, name, population, checked_size(learner, population, n)
-                )
-                claim = (
-                    f"learner.{stability_claim(instance)}"  # which derives its gamma, or refuses
-                )
+                instance = LearnerOnTable(learner, name, population, checked_size(learner, n))
+                search = change_subject(Searched(instance, rounds=2))  # it derives γ, or refuses
             except ValueError as error:
                 raise file.error(place, f"on {name}: {error}") from None  # type: ignore[arg-type]
             yield Subject(instance, trials, (stability.STABLE,), {"delta": _deltas(file)})
-            yield Subject(Searched(instance, rounds=2), roles=(claim,))
+            yield search
 
 
 def _check_learner(file: SuiteFile, place: Place, spec: Learner) -> None:

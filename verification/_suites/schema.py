@@ -17,7 +17,7 @@ from pydantic import (
 )
 from pydantic_core import PydanticCustomError
 
-from estimators._types import LARGEST_SAMPLE, MOST_TRIALS
+from verification._types import LARGEST_SAMPLE, MOST_TRIALS
 from verification._execution.folder import PathName
 from verification._text import nearest
 

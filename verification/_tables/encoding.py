@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from estimators._types import Array, Rows
+from verification._types import Array, Rows
 
 if TYPE_CHECKING:
     from pandas import DataFrame

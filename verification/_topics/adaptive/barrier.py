@@ -8,10 +8,10 @@ import numpy as np
 
 import bounds
 from estimators import GaussianNoise, attack_until_won
-from estimators._types import Array
+from verification._types import Array
 from verification._execution.evidence import Evidence
-from verification._harness.instances import Column
-from verification._harness.simple import Repeated
+from verification._instances.protocols import Column
+from verification._instances.simple import Repeated
 from verification._results import CurvePanel, FigureRecord
 from verification._topics.curves import curve
 
@@ -20,12 +20,7 @@ _NOISE_PER_EPS = 1 / 5
 _MOST_ROUNDS = 10**6
 _EPSILONS = (0.18, 0.25, 0.33)
 _DELTA = 0.05
-_LABELS = {
-    "splitting": "sample splitting",
-    "rounded_mean": "rounded mean",
-    "gaussian_transfer": "Gaussian, by transfer",
-    "gaussian_information": "Gaussian, by information",
-}
+
 
 
 @dataclass(frozen=True)
@@ -80,11 +75,10 @@ class Barrier:
             )
 
         eps, n = _EPSILONS[1], np.geomspace(300, 1e8, 23)
-        proved = [
-            curve(f"proved: {_LABELS.get(m, m)}", "upper", style, n, capacity)
-            for style, m in enumerate(bounds.ADAPTIVE_QUERY_METHODS)
-            for capacity in [bounds.query_capacity(n=n, width=eps / 2, delta=_DELTA, method=m)]
-        ]
+        proved = []
+        for style, record in enumerate(r for r in bounds.CATALOG["query_width"] if r.in_best):
+            capacity = bounds.query_capacity(n=n, width=eps / 2, delta=_DELTA, method=record.name)
+            proved.append(curve(f"proved: {record.marked_label}", "upper", style, n, capacity))
         measured = [
             (
                 f"attack wins, measured at ε = {e}",

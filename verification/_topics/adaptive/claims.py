@@ -55,7 +55,9 @@ def _claim(name: str, statement: str, source: str, **fields: Any) -> Claim:
     return Claim(id=id, statement=statement, source=source, runs_on=id, **fields)
 
 
-def _width(method: str, formula: str, source: str, note: str) -> Claim:
+def _width(record: bounds.Bound) -> Claim:
+    method = record.name
+
     def bound(p: Parameters) -> float:
         extra = {"records": p["records"], "m": p["m"]} if method == "records" else {}
         return float(
@@ -64,12 +66,12 @@ def _width(method: str, formula: str, source: str, note: str) -> Claim:
 
     return _claim(
         f"width.{method}",
-        f"q(error) ≤ {formula}",
-        source,
+        f"q(error) ≤ {record.formula}",
+        record.source,
         statistic=Quantile("max_error", vacuous_from=0.5),
         bound=bound,
         sweeps=("delta",),
-        note=note + _LOOSE * (method not in ("nonadaptive", "records")),
+        note=record.note + _LOOSE if record.in_best else record.note,
     )
 
 
@@ -139,43 +141,7 @@ def tau(p: Parameters) -> float:
 
 
 _ALL = (
-    _width(
-        "nonadaptive",
-        "√(ln(2k/δ)/(2n))",
-        "Hoeffding's inequality and a union bound",
-        "For the sample mean, and only for queries in [0, 1] that are fixed in advance.",
-    ),
-    _width(
-        "splitting",
-        "√(ln(2k/δ)/(2⌊n/k⌋))",
-        "Hoeffding's inequality and a union bound",
-        "For sample splitting.",
-    ),
-    _width(
-        "rounded_mean",
-        "√(((k−1) ln(m+1) + ln(2k/δ))/(2n)) + 1/(2m)",
-        f"{NSSSU}, section 1.1; {_DERIVED}",
-        "For means rounded to multiples of 1/m, at the best m.",
-    ),
-    _width(
-        "records",
-        "√((ln T + ln(2k/δ))/(2n)) + 1/(2m)",
-        _DERIVED,
-        "For a leaderboard that reveals at most r records, rounded to multiples of 1/m. T is the "
-        "sum over j ≤ r of C(k, j)(m+1)^j.",
-    ),
-    _width(
-        "gaussian_transfer",
-        "√2σ erfcinv(d/k) + e^(ρ + 2√(ρ ln(1/d))) − 1 + 6d/δ",
-        "the transfer theorem of Jung et al. (ITCS 2020)",
-        "For Gaussian noise, with ρ = k/(2n²σ²), at the best σ and d.",
-    ),
-    _width(
-        "gaussian_information",
-        "√((k/(nσ²) − ln(1−l))/(2nδl)) + σ√(2 ln(4k/δ))",
-        f"after Rogers et al. (AISTATS 2020); constants {_DERIVED}",
-        "For Gaussian noise, at the best σ and 0 < l < 1.",
-    ),
+    *map(_width, bounds.CATALOG["query_width"]),
     _claim(
         "fingerprinting",
         "E[(f(x) − p)Σ(xᵢ − p) + |f(x) − mean x|] ≥ 1/12",

@@ -13,7 +13,7 @@ from estimators import (
     SampleSplitting,
 )
 from verification._harness.claims import Claim, Subject
-from verification._harness.instances import AnyInstance
+from verification._instances.protocols import AnyInstance
 from verification._results import Parameters
 from verification._statistics.moments import Rate
 from verification._topics.adaptive.claims import CLAIMS, tau

@@ -26,12 +26,12 @@ from estimators import (
     SampleSplitting,
     Thresholdout,
 )
-from estimators._games.attack import Compiled
-from verification._harness.instances import Column
-from verification._harness.simple import EVENT, Enumerated, Repeated
+from verification._instances.protocols import Column
+from verification._instances.simple import EVENT, Enumerated, Repeated
 from verification._results import Parameters
 from verification._text import instance_name
 
+Compiled = SampleMean | GaussianNoise | DomainAverage | Hybrid  # what the attack's kernel plays
 MASKS = {"masked": Masked, "pseudorandom_masked": PseudorandomMasked}
 
 _OUTCOME = {

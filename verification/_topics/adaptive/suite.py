@@ -17,8 +17,8 @@ from estimators import (
     Thresholdout,
 )
 from verification._harness.claims import Claim, Profile, Subject, under
-from verification._harness.instances import AnyInstance
-from verification._harness.simple import Repeated
+from verification._instances.protocols import AnyInstance
+from verification._instances.simple import Repeated
 from verification._topics.adaptive import instances, tables
 from verification._topics.adaptive.barrier import Barrier
 from verification._topics.adaptive.claims import CLAIMS, TOPIC

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from verification._execution.evidence import Evidence
-from verification._harness.simple import Repeated
+from verification._instances.simple import Repeated
 from verification._results import TableRecord
 from verification._text import number
 from verification._topics.adaptive.claims import TOPIC

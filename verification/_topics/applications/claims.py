@@ -15,6 +15,7 @@ from estimators import (
     anes96,
     hard_population,
 )
+from verification._catalog.learners import STABILITY_THEOREMS, StabilityTheorem
 from verification._harness.claims import Claim, Subject
 from verification._results import Parameters, Topic
 from verification._statistics.moments import Mean
@@ -24,7 +25,6 @@ from verification._topics.applications.instances import SIGNS, ExcessRisk, Exhau
 from verification._topics.stability.claims import FV
 from verification._topics.stability.instances import LearnerOnTable
 
-_HRS = "Hardt, Recht and Singer (ICML 2016), Theorem 3.7"
 _DERIVED = "derived in docs/derivations.md"
 
 TOPIC = Topic(
@@ -36,18 +36,17 @@ TOPIC = Topic(
 )
 
 
-def _stability(name: str, statement: str, source: str, note: str) -> Claim:
-    id = f"learner.{name}.stability"
+def _stability(theorem: StabilityTheorem) -> Claim:
     return Claim(
-        id=id,
+        id=theorem.claim_id,
         kind="theorem",
-        statement=statement,
-        source=source,
+        statement=f"change ≤ {theorem.formula}",
+        source=theorem.source,
         statistic=Mean("value"),
         # The instance's gamma comes from the learner's function in `bounds`.
         bound=operator.itemgetter("gamma"),
-        runs_on=id,
-        note=note,
+        runs_on=theorem.claim_id,
+        note=theorem.note,
     )
 
 
@@ -68,34 +67,7 @@ def _excess(name: str, bias: str, function: Callable[..., float], *own: str) -> 
 
 
 _ALL = (
-    _stability(
-        "erm",
-        "change ≤ 2L²/(λn)",
-        _DERIVED,
-        "The linear loss attains it. A solver within r of the minimiser adds 2Lr.",
-    ),
-    _stability(
-        "gd",
-        "change ≤ 2L²ηT/n",
-        _HRS,
-        "For a β-smooth loss and η ≤ 2/β. The linear loss attains it.",
-    ),
-    _stability(
-        "sgd",
-        "change ≤ 2L²ηT/n",
-        _HRS,
-        "For the loss averaged over uniform draws, or for a fixed order with T/n epochs. The "
-        "loss is β-smooth, and η ≤ 2/β. The linear loss attains it.",
-    ),
-    _stability(
-        "gd_nonsmooth", "change ≤ 2L²(η√T + ηT/n)", _DERIVED, "For any step, with no smoothness."
-    ),
-    _stability(
-        "private_prediction",
-        "change ≤ tanh(ε/2) ≤ e^ε − 1",
-        f"{FV}, section 1.1; the sharper form is {_DERIVED}",
-        "For the expected loss of an ε-private predictor. Randomized response attains it.",
-    ),
+    *map(_stability, STABILITY_THEOREMS),
     _excess("erm", "λR²/2", bounds.erm_excess_risk, "lam", "solver_error"),
     _excess("gd", "R²/(2ηT)", bounds.gd_excess_risk, "step", "steps", "smoothness"),
     Claim(

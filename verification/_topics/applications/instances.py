@@ -19,11 +19,11 @@ from estimators import (
     measure_stability,
     sample_excess_risks,
 )
-from estimators._laws import constant_law
-from estimators._proofs import examples
-from estimators._types import Array
-from verification._harness.instances import Column
-from verification._harness.simple import Enumerated, computed
+from verification._instances.simple import constant_law
+from verification._measuring.lemmas import examples
+from verification._types import Array
+from verification._instances.protocols import Column
+from verification._instances.simple import Enumerated, computed
 from verification._results import Parameters
 from verification._topics.stability.instances import LearnerOnTable
 

@@ -1,15 +1,16 @@
 """The n and lam that regularized ERM needs for a target, worked out and put in words."""
 
+import bisect
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 import bounds
-from bounds._arguments import LARGEST_COUNT
-from bounds._search import first_true
+from verification._types import LARGEST_COUNT
+from verification._guarantee import tail_bounds
 from verification._text import number, rounded_up
-from verification._topics.stability.claims import DERIVED_METHODS
 
 
 @dataclass(frozen=True)
@@ -60,8 +61,8 @@ class LearnerPlan:
                     f"No lam exists: at n = {n:,}, sampling error alone gives a bound of "
                     f"{floor:.3g}."
                 ]
-            steps = first_true(lambda s: self.gap(n, 10.0 ** (s / 1000)) <= target, -30_000, 30_000)
-            lam = float(rounded_up(10.0 ** (int(steps) / 1000)))
+            steps = _least(lambda s: self.gap(n, 10.0 ** (s / 1000)) <= target, -30_000, 30_000)
+            lam = float(rounded_up(10.0 ** (steps / 1000)))
         return [self._outcome(n, lam, self.gap(n, lam), target, self.delta), *notes]
 
     def for_excess(self, target: float, n: int | None, lam: float | None) -> list[str]:
@@ -71,11 +72,7 @@ class LearnerPlan:
                 return [f"No n exists: at lam = {lam:g}, the bias lam R^2/2 alone is {bias:.3g}."]
             if least > target:
                 return [f"No n up to 2**53 is enough: the bound there is {least:.3g}."]
-            n = int(
-                first_true(
-                    lambda size: np.array(self.excess(size, lam)[0] <= target), 0, LARGEST_COUNT
-                )
-            )
+            n = _least(lambda size: self.excess(size, lam)[0] <= target, 1, LARGEST_COUNT)
         bound, best = self.excess(n, lam)
         lines = [self._outcome(n, best, bound, target, self.delta / 2)]
         if bound >= self.loss_range:
@@ -87,11 +84,18 @@ class LearnerPlan:
         return lines
 
     def _outcome(self, n: int, lam: float, bound: float, target: float, delta: float) -> str:
-        methods = bounds.BEST_TAIL_METHODS if self.method == "best" else [self.method]
-        method = min(methods, key=lambda m: replace(self, method=m, delta=delta).gap(n, lam))
+        used = min(
+            tail_bounds(self.method),
+            key=lambda record: replace(self, method=record.name, delta=delta).gap(n, lam),
+        )
         verdict = "meets" if bound <= target else "misses"
-        own = " (derived by gapcheck, and not peer-reviewed)" if method in DERIVED_METHODS else ""
+        own = " (derived by gapcheck, and not peer-reviewed)" if used.status == "derived" else ""
         return (
             f"n = {n:,} and lam = {number(lam, 15)} give a bound of {rounded_up(bound)}, which "
-            f"{verdict} the target.\nThat is by the method {method}{own}."
+            f"{verdict} the target.\nThat is by the method {used.name}{own}."
         )
+
+
+def _least(holds: Callable[[int], bool], low: int, high: int) -> int:
+    """Return the least integer from `low` on at which a monotone condition holds, or `high`."""
+    return low + bisect.bisect_left(range(low, high), True, key=holds)

@@ -8,9 +8,8 @@ from typing import Any
 import bounds
 from estimators import AveragedSGD, FixedOrderSGD, GradientDescent, PrivatePredictor, RegularizedERM
 from verification._execution.evidence import Evidence
-from verification._guarantee import Learner
 from verification._harness.claims import Claim, Profile, Subject, under
-from verification._harness.instances import AnyInstance
+from verification._instances.protocols import AnyInstance
 from verification._results import TableRecord
 from verification._text import number
 from verification._topics.applications import instances
@@ -26,7 +25,7 @@ from verification._topics.stability.claims import STABLE
 from verification._topics.stability.grids import Family
 from verification._topics.stability.instances import TABLES, LearnerOnTable
 
-__all__ = ["TOPIC", "claims", "profile", "with_premises"]
+__all__ = ["TOPIC", "change_subject", "claims", "profile", "with_premises"]
 
 _DELTA = 0.05
 
@@ -36,7 +35,7 @@ def claims() -> tuple[Claim, ...]:
     return under(TOPIC, *CLAIMS.values(), *controls())
 
 
-def _on(learner: Learner, table: str, n: int) -> LearnerOnTable:
+def _on(learner: object, table: str, n: int) -> LearnerOnTable:
     population = {"signs": SIGNS, "tiny": TINY}.get(table) or TABLES[table]()
     return LearnerOnTable(learner, table, population, n)
 
@@ -45,12 +44,12 @@ def _for(name: str, instance: AnyInstance, trials: int = 0) -> Subject:
     return Subject(instance, trials, (CLAIMS[name].id,), {"delta": (_DELTA,)})
 
 
-def stability_claim(subject: LearnerOnTable) -> str:
-    """Name the claim that gives this learner's gamma."""
-    p = subject.params
-    name = "gd_nonsmooth" if (p["learner"], p.get("loss")) == ("gd", "hinge") else p["learner"]
-    name = "sgd" if name.endswith("sgd") else name.replace("predictor", "prediction")
-    return f"{name}.stability"
+def change_subject(instance: Searched | Exhausted) -> Subject:
+    """Hold a learner's largest change to the theorem that gives its gamma."""
+    learner = instance.subject
+    if (theorem := learner.stability.theorem) is None:
+        raise ValueError(f"{learner.learner!r} has no proved gamma")
+    return Subject(instance, roles=(theorem.claim_id,))
 
 
 def _exact() -> Iterator[Subject]:
@@ -60,7 +59,7 @@ def _exact() -> Iterator[Subject]:
     yield _for("sgd.stability", instances.linear_fixed_order_sgd())
     yield _for("gd_nonsmooth.stability", instances.unprojected_descent("absolute", 0.5, 4))
     yield _for("private_prediction.stability", instances.randomized_response(3))
-    learners: list[Learner] = [
+    learners: list[object] = [
         *(RegularizedERM(loss=loss, lam=4, radius=1) for loss in ("logistic", "squared")),
         RegularizedERM(loss="hinge", lam=2),
         *(
@@ -72,8 +71,7 @@ def _exact() -> Iterator[Subject]:
         PrivatePredictor(eps=0.5, parts=3),
     ]
     for learner in learners:
-        subject = _on(learner, "tiny", 4)
-        yield _for(stability_claim(subject), Exhausted(subject))
+        yield change_subject(Exhausted(_on(learner, "tiny", 4)))
     for rate in (
         ("chebyshev", "n", -1 / 2),
         ("feldman_vondrak", "n", -1 / 3),
@@ -133,7 +131,7 @@ def _tuned(quick: bool) -> Iterator[ExcessRisk]:
 def profile(name: str) -> Profile:
     quick = name == "quick"
     applied, tuned, trials = _applications(quick), list(_tuned(quick)), 500 if quick else 2000
-    linear: list[Learner] = [
+    linear: list[object] = [
         RegularizedERM(loss="linear", lam=0.5, radius=0.5),
         GradientDescent(loss="linear", step=0.5, steps=8, radius=0.5),
     ]
@@ -147,7 +145,7 @@ def profile(name: str) -> Profile:
         claims=claims(),
         subjects=(
             *_exact(),
-            *(_for(stability_claim(search.subject), search) for search in searched),
+            *map(change_subject, searched),
             *map(gaps, applied),
             gaps(
                 unstable().subject,

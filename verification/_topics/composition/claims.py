@@ -5,7 +5,7 @@ from typing import Any
 import bounds
 from estimators import Composition, TwoAlgorithmComposition
 from verification._harness.claims import Claim, Subject
-from verification._harness.instances import AnyInstance
+from verification._instances.protocols import AnyInstance
 from verification._results import Parameters, Topic
 from verification._statistics.moments import Mean
 from verification._statistics.quantiles import Ceiling, Quantile

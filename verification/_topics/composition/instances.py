@@ -7,16 +7,15 @@ from dataclasses import replace
 import numpy as np
 
 from estimators import Composition, Encrypermute, TwoAlgorithmComposition, random_points
-from estimators._composition.encrypermute import dependence_law
-from estimators._composition.points import (
+from verification._measuring.overfit import (
     coin_overfit,
     collision_law,
     membership_overfit,
     point_bits,
-    split,
+    read_as_points,
 )
-from verification._harness.instances import Column
-from verification._harness.simple import EVENT, Enumerated, Repeated
+from verification._instances.protocols import Column
+from verification._instances.simple import EVENT, Enumerated, Repeated
 from verification._results import Parameters
 from verification._text import instance_name
 
@@ -85,7 +84,7 @@ def encrypermute_alone(n: int, k: int, pad: bool = True) -> Repeated:
         "encrypermute" if pad else "encrypermute_without_pad",
         f"one Encrypermute with k = {k:,}" + ("" if pad else ", without its pad"),
         {"n": n, "k": k},
-        lambda points, rng: split(piece.publish(points, rng), piece.t, piece.bits),
+        lambda points, rng: read_as_points(piece.publish(points, rng), piece.t, piece.bits),
     )
 
 
@@ -100,14 +99,14 @@ def ciphertext_alone(n: int) -> Repeated:
 
     def guess(points: list[int], rng: np.random.Generator) -> list[int]:
         [ciphertext] = scheme.publish(points, rng).ciphertexts
-        return split(ciphertext, n - scheme.prefix_length, scheme.bits)
+        return read_as_points(ciphertext, n - scheme.prefix_length, scheme.bits)
 
     return _alone("ciphertext_read_as_plain", "one ciphertext", {"n": n}, guess)
 
 
 def all_orders(pad: bool = True) -> Enumerated:
     params = {"n": 5, "k": 4, "t": 1, "bits": 3}
-    law = functools.partial(dependence_law, Encrypermute(**params, pad=pad))
+    law = Encrypermute(**params, pad=pad).dependence_law
     name = instance_name("all_orders" if pad else "all_orders_without_pad", params)
     return Enumerated(name, params, {"distance": Column(0, 1)}, law)
 

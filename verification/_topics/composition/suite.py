@@ -8,8 +8,8 @@ import numpy as np
 from estimators import Composition, TwoAlgorithmComposition
 from verification._execution.evidence import Evidence
 from verification._harness.claims import Claim, Profile, Subject, under
-from verification._harness.instances import AnyInstance
-from verification._harness.simple import Repeated
+from verification._instances.protocols import AnyInstance
+from verification._instances.simple import Repeated
 from verification._results import TableRecord
 from verification._topics.composition import instances
 from verification._topics.composition.claims import CLAIMS, TOPIC, controls

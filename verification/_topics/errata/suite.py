@@ -8,7 +8,7 @@ from fractions import Fraction
 import numpy as np
 
 import bounds
-from estimators._proofs import examples
+from verification._measuring.lemmas import examples
 from verification._execution.evidence import Evidence
 from verification._harness.claims import Claim, Profile, Subject, under
 from verification._results import TableRecord, Topic

@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable
 
 from verification._harness.claims import Claim, Subject, under
-from verification._harness.instances import AnyInstance
+from verification._instances.protocols import AnyInstance
 from verification._results import Parameters, Relation, Topic
 from verification._statistics.moments import Mean
 from verification._topics.proofs import instances

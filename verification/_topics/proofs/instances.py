@@ -10,11 +10,11 @@ from fractions import Fraction
 import numpy as np
 
 from estimators import ExactLaw
-from estimators._laws import constant_law
-from estimators._proofs import selection
-from estimators._proofs.functions import TabulatedFunction, extremal_function
-from verification._harness.instances import Column
-from verification._harness.simple import Enumerated, computed
+from verification._instances.simple import constant_law
+from verification._measuring.lemmas import selection
+from verification._measuring.lemmas.functions import TabulatedFunction, extremal_function
+from verification._instances.protocols import Column
+from verification._instances.simple import Enumerated, computed
 from verification._results import Parameters
 
 _N, _GAMMA, _ODDS = 4, Fraction(1, 8), Fraction(5, 4)

@@ -1,7 +1,7 @@
 """The instances that the lemmas run on."""
 
 from verification._harness.claims import Profile, Subject
-from verification._harness.instances import AnyInstance
+from verification._instances.protocols import AnyInstance
 from verification._topics.proofs import instances, walkthrough
 from verification._topics.proofs.claims import TOPIC, claims
 from verification._topics.proofs.instances import SmallFunction

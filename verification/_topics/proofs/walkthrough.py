@@ -7,7 +7,7 @@ from scipy.optimize import brentq
 
 import bounds
 from estimators import ExactLaw, Memorizer
-from estimators._types import Array
+from verification._types import Array
 from verification._execution.evidence import Evidence
 from verification._results import TableRecord
 from verification._text import number

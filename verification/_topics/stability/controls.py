@@ -17,7 +17,6 @@ from estimators import (
     SwitchingMemorizer,
     anes96,
 )
-from estimators._witnesses import Witness
 from verification._harness.claims import Claim, Subject
 from verification._results import Parameters
 from verification._topics.stability.claims import LOWER_BOUNDS, THEOREMS, applied
@@ -39,7 +38,7 @@ def _control(
     return claim.control(statement, change, *subjects, bound=bound, variant=variant)
 
 
-def _exact(witness: Witness, delta: float = 0.05) -> Subject:
+def _exact(witness: object, delta: float = 0.05) -> Subject:
     return Subject(ExactWitness(witness), sweeps={"delta": (delta,)})
 
 

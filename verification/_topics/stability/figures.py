@@ -1,13 +1,13 @@
 """The data of the stability figures. Gaps and bounds are in units of the loss's range, B."""
 
-import functools
+import itertools
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 import bounds
-from estimators._types import Array
+from verification._types import Array
 from verification._execution.evidence import Evidence
 from verification._results import CurvePanel, FigureRecord, MapPanel, Series
 from verification._statistics.streams import Stream
@@ -17,23 +17,7 @@ from verification._topics.stability.claims import TOPIC
 from verification._topics.stability.grids import REGIMES, Family
 from verification._topics.stability.instances import GAP, LearnerOnTable, SampledWitness
 
-_TAIL_LABELS = {
-    "bousquet_elisseeff": "Bousquet–Elisseeff (3)",
-    "mcdiarmid": "McDiarmid (derived)",
-    "feldman_vondrak": "Feldman–Vondrák (6)",
-    "feldman_vondrak_optimized": "(6), optimized (derived)",
-    "chebyshev": "Chebyshev",
-    "bkz": "BKZ",
-    "influence": "influence (derived)",
-    "log_free": "log-free (preprint)",
-}
-_MOMENT_LABELS = {
-    "bousquet_elisseeff": "Bousquet–Elisseeff (2)",
-    "refined": "refined (derived)",
-    "feldman_vondrak": "Feldman–Vondrák (5)",
-    "influence": "influence (derived)",
-}
-_PAPER_METHODS = ("bousquet_elisseeff", "feldman_vondrak", "chebyshev")
+_TAILS = bounds.CATALOG["tail"]
 _WITNESS = "best witness (proved lower bound)"
 _DELTA = 0.05
 
@@ -41,18 +25,22 @@ _DELTA = 0.05
 def _tail_bounds(x: Array, every: int, **point: ArrayLike) -> Iterator[Series]:
     """Yield every upper bound, then the lower bound at every so many points, as it is slower."""
     n, gamma, delta = np.broadcast_arrays(point["n"], point["gamma"], point["delta"])
-    for style, method in enumerate(bounds.TAIL_METHODS):
-        values = bounds.tail(n=n, gamma=gamma, delta=delta, method=method)
-        yield curve(_TAIL_LABELS.get(method, method), "upper", style, x, values)
+    for style, record in enumerate(_TAILS):
+        values = bounds.tail(n=n, gamma=gamma, delta=delta, method=record.name)
+        yield curve(record.marked_label, "upper", style, x, values)
     lower = bounds.tail_lower(n=n[::every], gamma=gamma[::every], delta=delta[::every])
     yield curve(_WITNESS, "lower", 0, x[::every], lower)
 
 
 def _moment_bounds(n: Array, gamma: Array) -> Iterator[Series]:
-    for style, method in enumerate(dict.fromkeys([*_MOMENT_LABELS, *bounds.SECOND_MOMENT_METHODS])):
-        style = bounds.TAIL_METHODS.index(method) if method in bounds.TAIL_METHODS else style
-        values = bounds.second_moment(n=n, gamma=gamma, method=method)
-        yield curve(_MOMENT_LABELS.get(method, method), "upper", style, n, values)
+    # A bound has the style of the tail bound of the same name, or else one that is still free.
+    taken = [bounds.TAIL_METHODS.index(m) for m in bounds.SECOND_MOMENT_METHODS if m in bounds.TAIL_METHODS]
+    free = (style for style in itertools.count() if style not in taken)
+    for record in bounds.CATALOG["second_moment"]:
+        has_namesake = record.name in bounds.TAIL_METHODS
+        style = bounds.TAIL_METHODS.index(record.name) if has_namesake else next(free)
+        values = bounds.second_moment(n=n, gamma=gamma, method=record.name)
+        yield curve(record.marked_label, "upper", style, n, values)
     yield curve(
         _WITNESS, "lower", 0, n, bounds.second_moment_lower(n=n, gamma=gamma, method="best")
     )
@@ -169,48 +157,8 @@ def _against_n(
     return panels
 
 
-def best_bound_panel(delta: float, paper_only: bool) -> MapPanel:
-    n, gamma = np.geomspace(1e2, 1e12, 161), np.geomspace(1e-12, 1, 145)[:, None]
-    methods = _PAPER_METHODS if paper_only else bounds.BEST_TAIL_METHODS
-    tails = {m: bounds.tail(n=n, gamma=gamma, delta=delta, method=m) for m in methods}
-    if paper_only:  # the refined second moment is not the paper's
-        tails["chebyshev"] = np.sqrt(bounds.feldman_vondrak_second_moment(n=n, gamma=gamma) / delta)
-    values = list(tails.values())
-    regions = np.array([1 + bounds.TAIL_METHODS.index(method) for method in tails])
-    cells = np.where(np.min(values, axis=0) < 1, regions[np.argmin(values, axis=0)], 0)
-    ends = n[[0, -1]]
-    return MapPanel(
-        title=f"δ = {number(delta)}, "
-        + ("the paper's three" if paper_only else "all but the preprint"),
-        x_label="n",
-        y_label="γ/B",
-        x_range=(n[0], n[-1]),
-        y_range=(gamma.min(), gamma.max()),
-        regions=["all vacuous", *(_TAIL_LABELS.get(m, m) for m in bounds.TAIL_METHODS)],
-        cells=["".join(map(str, row)) for row in cells],
-        guides=[curve(name, "lower", 0, ends, ends**-e) for e, name in REGIMES.items()],
-    )
-
-
-def best_bound_figure(_: Evidence) -> FigureRecord | None:
-    return _best_bounds()
-
-
-@functools.cache
-def _best_bounds() -> FigureRecord | None:
-    return _figure(
-        "best_bound",
-        "Which tail bound is best",
-        "Computed from the formulas, with nothing measured. The top row compares every bound "
-        "but the preprint. The bottom row compares the three in Feldman and Vondrák's paper: (3), "
-        "(6) and Chebyshev's inequality applied to (5).",
-        3,
-        [best_bound_panel(delta, paper) for paper in (False, True) for delta in (0.05, 1e-3, 1e-6)],
-    )
-
-
 def _figure(
-    name: str, title: str, caption: str, columns: int, panels: Sequence[CurvePanel | MapPanel]
+    name: str, title: str, caption: str, columns: int, panels: Sequence[CurvePanel]
 ) -> FigureRecord | None:
     if not panels:
         return None

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from scipy.optimize import brentq
 
@@ -16,7 +17,9 @@ from estimators import (
     SignedMemorizer,
     SwitchingMemorizer,
 )
-from verification._guarantee import stability
+from verification._catalog.learners import LEARNERS
+from verification._catalog.witnesses import ALIGNED_MEMORIZER, MEMORIZER, WITNESSES
+from verification._guarantee import proved_stability
 from verification._harness.claims import Subject
 from verification._text import number
 from verification._topics.stability import claims
@@ -46,7 +49,7 @@ class Family:
 
     @property
     def label(self) -> str:
-        name = "ERM" if self.algorithm is RegularizedERM else "gradient descent"
+        (name,) = (record.label for record in LEARNERS if record.type is self.algorithm)
         return f"{self.loss} {name} on {self.table}"
 
     def at(self, n: int, exponent: float) -> LearnerOnTable | None:
@@ -58,8 +61,8 @@ class Family:
         return LearnerOnTable(learner, self.table, TABLES[self.table](), n) if learner else None
 
     def _ratio(self, learner: Learner, n: int) -> float:
-        population = TABLES[self.table]()
-        return stability(learner, population, n) / learner.constants(population).loss_range
+        known = proved_stability(learner, TABLES[self.table](), n)
+        return known.gamma / known.loss_range
 
     def _erm(self, n: int, target: float) -> Learner:
         def learner(lam: float) -> Learner:
@@ -100,25 +103,22 @@ def witness_subjects(
     trials: int,
     sampled_deltas: tuple[float, ...],
 ) -> Iterator[Subject]:
-    plain, aligned = Memorizer(n=n, gamma=gamma), AlignedMemorizer(n=n, gamma=gamma)
-    # Theory says which is the larger; that one's own law has to confirm the value.
+    # Theory says which memorizer has the larger second moment, and proposes each tuning. The
+    # witness's own law has to confirm the value.
     reached = bounds.second_moment_lower(n=n, gamma=gamma)
-    larger = aligned if reached > gamma**2 + (1 - gamma) ** 2 / (4 * n) else plain
-    for witness in (plain, aligned):
-        roles: tuple[str, ...] = (claims.STABLE,)
-        roles += (claims.MEMORIZER,) * (witness is plain)
-        roles += (claims.LARGER_MEMORIZER,) * (witness is larger)
-        yield Subject(ExactWitness(witness), 0, roles, {"delta": deltas})
-        sampled = SampledWitness(witness)
-        yield Subject(sampled, trials, (claims.SAMPLED_WITNESS,), {"delta": sampled_deltas})
-
-    for kind, role in ((SignedMemorizer, claims.SIGNED), (SwitchingMemorizer, claims.SWITCHING)):
-        best_found = ExactWitness(kind(n=n, gamma=gamma))
-        yield Subject(best_found, 0, (claims.STABLE, role), {"delta": deltas})
-
-    # Theory proposes the threshold for each delta; the witness's own law has to confirm the gap.
-    best = {d: bounds.rare_feature_threshold(n=n, gamma=gamma, delta=d) for d in deltas}
-    for threshold in dict.fromkeys(best.values()):
-        rare = ExactWitness(RareFeature(n=n, gamma=gamma, threshold=threshold))
-        served = tuple(delta for delta in deltas if best[delta] == threshold)
-        yield Subject(rare, 0, (claims.STABLE, claims.RARE_FEATURE), {"delta": served})
+    larger = ALIGNED_MEMORIZER if reached > gamma**2 + (1 - gamma) ** 2 / (4 * n) else MEMORIZER
+    for record in WITNESSES:
+        if record.type is None:
+            continue
+        roles = [claims.STABLE, record.name]
+        if record is larger:
+            roles.append(claims.LARGER_MEMORIZER)
+        served: dict[Any, list[float]] = {}
+        for delta in deltas:
+            tuning = record.tuning(n=n, gamma=gamma, delta=delta)
+            served.setdefault(record.type(n=n, gamma=gamma, **tuning), []).append(delta)
+        for witness, own_deltas in served.items():
+            yield Subject(ExactWitness(witness), 0, tuple(roles), {"delta": tuple(own_deltas)})
+            if record.is_sampled:
+                sampled = SampledWitness(witness)
+                yield Subject(sampled, trials, (claims.SAMPLED_WITNESS,), {"delta": sampled_deltas})

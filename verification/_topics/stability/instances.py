@@ -2,69 +2,45 @@
 
 import functools
 from dataclasses import asdict, dataclass
+from typing import Any
 
 import numpy as np
 
-from estimators import (
-    AlignedMemorizer,
-    AveragedSGD,
-    ExactLaw,
-    FixedOrderSGD,
-    GradientDescent,
-    Memorizer,
-    NearestNeighbour,
-    Population,
-    PrivatePredictor,
-    RareFeature,
-    RegularizedERM,
-    SignedMemorizer,
-    SwitchingMemorizer,
-    anes96,
-    easy_population,
-    hard_population,
-    randhie,
-    sample_gaps,
-)
-from estimators._gaps import OrderedLearner
-from estimators._types import Array
-from estimators._witnesses import Witness
-from verification._guarantee import Learner, loss_range, stability
-from verification._harness.instances import Column, Envelope
+from estimators import AlignedMemorizer, ExactLaw, Memorizer, Population, RegularizedERM, anes96, easy_population, hard_population, randhie, sample_gaps
+from verification._arguments import whole
+from verification._catalog.learners import LearnerRecord, Stability, ignores_order, learner_record
+from verification._catalog.witnesses import WITNESSES, WitnessRecord, witness_record
+from verification._types import LARGEST_ORDERED_SAMPLE, LARGEST_SAMPLE, Array
+from verification._instances.protocols import Column, Envelope
 from verification._results import Parameters
 from verification._text import instance_name
 
 GAP = "gap"
-MINORANT = "minorant"  # the rare feature's gap where that is known, and -1 elsewhere
+MINORANT = "minorant"  # a witness's gap where that is known, and -1 elsewhere
 TABLES = {"anes96": anes96, "randhie": randhie, "easy": easy_population, "hard": hard_population}
-
-_ALGORITHMS = {
-    RegularizedERM: "erm",
-    GradientDescent: "gd",
-    AveragedSGD: "averaged_sgd",
-    FixedOrderSGD: "fixed_order_sgd",
-    PrivatePredictor: "private_predictor",
-    NearestNeighbour: "nearest_neighbour",
-}
-_WITNESS_NAMES = {
-    Memorizer: "memorizer",
-    AlignedMemorizer: "aligned_memorizer",
-    SignedMemorizer: "signed_memorizer",
-    SwitchingMemorizer: "switching_memorizer",
-    RareFeature: "rare_feature",
-}
 
 
 @dataclass(frozen=True)
 class LearnerOnTable:
-    learner: Learner | NearestNeighbour
+    learner: Any
     table: str
     population: Population
     n: int
 
+    @property
+    def record(self) -> LearnerRecord:
+        if (record := learner_record(type(self.learner))) is None:
+            raise ValueError(f"{self.learner!r} has no record in the catalog of learners")
+        return record
+
+    @functools.cached_property
+    def stability(self) -> Stability:
+        return self.record.stability(self.learner, self.population, self.n)
+
     @functools.cached_property
     def name(self) -> str:
         settings = asdict(self.learner)
-        head = f"{_ALGORITHMS[type(self.learner)]}.{settings.pop('loss', 'zero_one')}.{self.table}"
+        head = f"{self.record.name}.{settings.pop('loss', 'zero_one')}.{self.table}"
         return instance_name(head, {"n": self.n} | settings)
 
     @property
@@ -73,23 +49,18 @@ class LearnerOnTable:
 
     @functools.cached_property
     def params(self) -> Parameters:
-        learner, known = self.learner, {}
-        if isinstance(learner, NearestNeighbour):  # it has no gamma, so it is given a false one
-            gamma, width = 1 / self.n, 1.0
-        else:
-            gamma = stability(learner, self.population, self.n)
-            width = loss_range(learner, self.population)
-        if isinstance(learner, RegularizedERM):
-            known = {"solver_error": learner.constants(self.population).solver_error}
+        known = {}
+        if isinstance(self.learner, RegularizedERM):
+            known = {"solver_error": self.learner.constants(self.population).solver_error}
         return {
             "n": self.n,
-            "gamma": gamma,
-            "loss_range": width,
-            "learner": _ALGORITHMS[type(learner)],
+            "gamma": self.stability.gamma,
+            "loss_range": self.stability.loss_range,
+            "learner": self.record.name,
             "table": self.table,
             "rows": self.population.rows,
             **known,
-            **asdict(learner),
+            **asdict(self.learner),
         }
 
     @functools.cached_property
@@ -112,7 +83,7 @@ class LearnerOnTable:
     def seconds(self) -> float:
         passes = self.params.get("steps", 20 if self.params.get("loss") == "hinge" else 3)
         rows, features = self.population.X.shape
-        one_by_one = self.n * 1e-6 if isinstance(self.learner, OrderedLearner) else 0.0
+        one_by_one = 0.0 if ignores_order(self.learner) else self.n * 1e-6
         return float(8e-6 + rows * (4e-8 + passes * (3e-9 + features * 1.4e-10)) + one_by_one)
 
     def sample(self, rng: np.random.Generator, trials: int) -> dict[str, Array]:
@@ -120,13 +91,23 @@ class LearnerOnTable:
         return {GAP: gaps}
 
 
+def checked_size(learner: object, n: float) -> int:
+    return whole("n", n, 1, LARGEST_SAMPLE if ignores_order(learner) else LARGEST_ORDERED_SAMPLE)
+
+
 @dataclass(frozen=True)
 class _WitnessInstance:
-    witness: Witness
+    witness: Any
+
+    @property
+    def record(self) -> WitnessRecord:
+        if (record := witness_record(type(self.witness))) is None:
+            raise ValueError(f"{self.witness!r} has no record in the catalog of witnesses")
+        return record
 
     @functools.cached_property
     def name(self) -> str:
-        return instance_name(_WITNESS_NAMES[type(self.witness)], asdict(self.witness))
+        return instance_name(self.record.name, asdict(self.witness))
 
     @property
     def key(self) -> str:
@@ -134,19 +115,18 @@ class _WitnessInstance:
 
     @functools.cached_property
     def params(self) -> Parameters:
-        kind = _WITNESS_NAMES[type(self.witness)]
-        return asdict(self.witness) | {"loss_range": 1.0, "witness": kind}
+        return asdict(self.witness) | {"loss_range": 1.0, "witness": self.record.name}
 
 
 class ExactWitness(_WitnessInstance):
     @property
     def columns(self) -> dict[str, Column]:
-        if isinstance(self.witness, RareFeature):
+        if self.record.is_partial:
             return {GAP: Column(-1.0, 1.0, from_below=True), MINORANT: Column(-1.0, 1.0)}
         return {GAP: Column(-1.0, 1.0)}
 
     def laws(self) -> dict[str, ExactLaw]:
-        if isinstance(self.witness, RareFeature):
+        if self.record.is_partial:
             return {GAP: self.witness.law(), MINORANT: self.witness.minorant_law()}
         return {GAP: self.witness.law()}
 
@@ -177,5 +157,6 @@ def exact_law(params: Parameters) -> ExactLaw:
 
 @functools.lru_cache(maxsize=1)
 def _law(name: str, n: int, gamma: float) -> ExactLaw:
-    kind = Memorizer if name == _WITNESS_NAMES[Memorizer] else AlignedMemorizer
-    return kind(n=n, gamma=gamma).law()
+    (kind,) = (record.type for record in WITNESSES if record.name == name and record.type)
+    law: ExactLaw = kind(n=n, gamma=gamma).law()
+    return law

@@ -3,7 +3,7 @@
 import numpy as np
 
 import bounds
-from estimators._types import Array
+from verification._types import Array
 from verification._execution.evidence import Evidence
 from verification._results import CurvePanel, FigureRecord, TableRecord
 from verification._text import number
@@ -31,7 +31,7 @@ def ratios(n: float, scaled_gammas: Array, delta: float | None) -> Array:
     return np.asarray(found * upper)
 
 
-def figure(points: int, _: Evidence) -> FigureRecord:
+def figure(points: int, _: Evidence | None = None) -> FigureRecord:
     x = np.logspace(-2, 2, points)
     lines = [
         ("second moment", 0, None),

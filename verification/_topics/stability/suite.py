@@ -4,8 +4,11 @@ import functools
 from dataclasses import dataclass, replace
 
 from estimators import GradientDescent, Memorizer, RegularizedERM
-from verification._harness.claims import Claim, Profile, Subject, under
-from verification._topics.stability import figures, sandwich
+from verification._catalog.witnesses import NOTATION, WITNESSES
+from verification._execution.evidence import Evidence
+from verification._results import TableRecord
+from verification._harness.claims import About, Claim, Profile, Subject, under
+from verification._topics.stability import best_bound, figures, sandwich
 from verification._topics.stability.claims import (
     CROSS_CHECKS,
     LOWER_BOUNDS,
@@ -120,6 +123,7 @@ def profile(name: str) -> Profile:
         (_HINGE_HARD.label, _HINGE_HARD.at(100, 1.0)),
         ("the memorizer, sampled", SampledWitness(Memorizer(n=10**6, gamma=1e-3))),
     ]
+    plotted = (_PLOTTED, effort.sizes)
     return Profile(
         name=name,
         claims=claims(),
@@ -127,12 +131,26 @@ def profile(name: str) -> Profile:
         topics=(TOPIC,),
         exhibits={
             TOPIC.name: (
-                functools.partial(figures.tail_figure, tails),
-                functools.partial(figures.quantile_figure, _PLOTTED, effort.sizes),
-                functools.partial(figures.second_moment_figure, _PLOTTED, effort.sizes),
-                figures.best_bound_figure,
-                functools.partial(sandwich.figure, 5 if name == "quick" else 17),
-                sandwich.table,
+                About(functools.partial(figures.tail_figure, tails), "stability.tail.*"),
+                About(functools.partial(figures.quantile_figure, *plotted), "stability.tail.*"),
+                About(
+                    functools.partial(figures.second_moment_figure, *plotted),
+                    "stability.second_moment.*",
+                ),
+                About(best_bound.figure),
+                About(functools.partial(sandwich.figure, 5 if name == "quick" else 17)),
+                About(sandwich.table),
+                About(_witness_table),
             )
         },
+    )
+
+
+def _witness_table(_: Evidence) -> TableRecord:
+    return TableRecord(
+        title="The witnesses",
+        caption=f"A witness is a γ-stable function that is built to have a large gap. {NOTATION}",
+        header=["Witness", "M(S, z)", "Status", "Source"],
+        rows=[[w.label, w.formula, w.status, w.source] for w in WITNESSES if w.type],
+        topic=TOPIC.name,
     )

@@ -7,10 +7,10 @@ from fractions import Fraction
 import numpy as np
 
 from estimators import ExactLaw, TrialError
-from estimators._laws import constant_law
-from verification._harness.instances import Column
+from verification._instances.protocols import Column
 from verification._results import Parameters
-from verification._text import describe_failure, instance_name
+from verification._failures import describe_failure
+from verification._text import instance_name
 
 EVENT = Column(0, 1)
 
@@ -53,6 +53,13 @@ class Enumerated(_Named):
 
     def laws(self) -> dict[str, ExactLaw]:
         return dict.fromkeys(self.columns, self.law())
+
+
+def constant_law(low: float | Fraction, high: float | Fraction | None = None) -> ExactLaw:
+    """Return the law of a number that is `low`, or is only known to be from `low` to `high`."""
+    if high is None:
+        return ExactLaw.from_atoms([(low, 1)], low, low)
+    return ExactLaw.from_atoms([(low, 0)], low, high)
 
 
 def computed(

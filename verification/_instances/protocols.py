@@ -10,24 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from estimators import ExactLaw
-from estimators._types import Array
+from verification._types import Array
 from verification._results import Parameters
-from verification._text import describe_failure
-
-
-class RunError(RuntimeError):
-    """A run could not finish, so it has no verdicts."""
-
-
-@contextmanager
-def blaming(culprit: str) -> Iterator[None]:
-    """Turn a failure, or a call of `sys.exit`, into a `RunError` that names `culprit`."""
-    try:
-        yield
-    except RunError:
-        raise
-    except (Exception, SystemExit) as error:
-        raise RunError(f"{culprit} failed: {describe_failure(error)}") from error
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from estimators import AveragedSGD, FixedOrderSGD, Population, enumerate_stability
-from estimators._proofs import examples, selection
-from estimators._proofs.functions import TabulatedFunction, extremal_function
+from verification._measuring.lemmas import examples, selection
+from verification._measuring.lemmas.functions import TabulatedFunction, extremal_function
 
 GAMMA, N, POINTS = Fraction(1, 8), 3, range(3)
 SAMPLES = list(itertools.product(POINTS, repeat=N))

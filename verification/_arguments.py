@@ -1,13 +1,44 @@
-"""Arguments that the checks of users' own code share."""
+"""Checks on the arguments of public functions, and their spelling in a report."""
 
 import inspect
+import math
+import numbers
 import re
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from estimators._arguments import between
 from verification._results import Origin
+
+
+def between(name: str, value: float, low: float, high: float) -> float:
+    if not _is_within(value, low, high):
+        raise ValueError(f"{name} must be a number from {low:g} to {high:g}, got {value!r}")
+    return float(value)
+
+
+def positive(name: str, value: float) -> float:
+    if not _is_within(value, 0, math.inf) or value == 0:
+        raise ValueError(f"{name} must be a positive, finite number, got {value!r}")
+    return float(value)
+
+
+def whole(name: str, value: float, low: int, high: int) -> int:
+    """Return `value` as an int, so that 1e6 is a million."""
+    if not _is_within(value, low, high) or value % 1:
+        raise ValueError(f"{name} must be a whole number from {low:,} to {high:,}, got {value!r}")
+    return int(value)
+
+
+def _is_within(value: float, low: float, high: float) -> bool:
+    is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    return is_number and low <= value <= high and abs(value) != math.inf
+
+
+def require_methods(role: str, thing: object, *methods: str) -> None:
+    for method in methods:
+        if isinstance(thing, type) or not callable(getattr(thing, method, None)):
+            raise ValueError(f"{role} must be an object with the method {method}, got {thing!r}")
 
 
 def name_of(thing: object, otherwise: str) -> str:

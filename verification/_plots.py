@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from verification._results import Panel, Results
-from verification._topics.stability.figures import best_bound_panel
+from verification._topics.stability import best_bound, sandwich
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -35,6 +35,9 @@ def plot_barrier(results: Results, *, panel: int = 0, ax: "Axes | None" = None) 
 
 def plot_sandwich(results: Results, *, panel: int = 0, ax: "Axes | None" = None) -> "Axes":
     """Draw the best proved upper bound over the best witness, against gamma sqrt(n)."""
+    if isinstance(results, Results) and all(f.name != "sandwich" for f in results.figures):
+        # A filtered run does not store it, and it depends on no run.
+        results = results.model_copy(update={"spare_figures": [sandwich.figure(17)]})
     return _plot(_stored(results, "sandwich", panel), ax)
 
 
@@ -57,13 +60,14 @@ def plot_best_bound(
     """
     if np.ndim(delta):
         raise ValueError(f"delta must be one number, got {delta!r}")
-    return _plot(best_bound_panel(delta, paper_only), ax)
+    return _plot(best_bound.panel(delta, paper_only), ax)
 
 
 def _stored(results: Results, name: str, panel: int) -> Panel:
     if not isinstance(results, Results):
         raise ValueError(f"results must come from verify or Results.load, got {results!r}")
-    panels = next((figure.panels for figure in results.figures if figure.name == name), [])
+    figures = [*results.figures, *results.spare_figures]
+    panels = next((figure.panels for figure in figures if figure.name == name), [])
     if panel not in range(len(panels)):
         raise ValueError(f"panel is {panel!r}, and these results have {len(panels)} of {name!r}")
     return panels[panel]

@@ -5,45 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from estimators._functions.function import Function
-from estimators._functions.sources import Points, Source
-from estimators._types import Rows
-
-
-@dataclass(frozen=True, eq=False)
-class Neighbours:
-    """Two samples that differ in one point, and on which a function M(S, z) differs.
-
-    `verification.check_stability` searches for such a pair. It shows that M is not gamma-stable for
-    any gamma below `change`.
-
-    Attributes
-    ----------
-    first : ndarray
-        One sample, with one point for each index of the first axis.
-    second : ndarray
-        The other sample, which equals `first` except at `index`.
-    index : int
-        The position of the point that differs.
-    z : object
-        The point at which M is evaluated.
-    change : float
-        The absolute difference between M(first, z) and M(second, z).
-
-    Examples
-    --------
-    For the function that returns the mean of its sample:
-
-    >>> pair = Neighbours(np.array([0, 0]), np.array([0, 1]), index=1, z=0, change=0.5)
-    >>> float(abs(pair.first.mean() - pair.second.mean())) == pair.change
-    True
-    """
-
-    first: Points
-    second: Points
-    index: int
-    z: Any
-    change: float
+from estimators import Neighbours
+from verification._measuring.function import Function
+from verification._measuring.sources import Points, Source
+from verification._types import Rows
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,8 +7,8 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from estimators._population import Population
-from estimators._types import Array
+from estimators import Population
+from verification._types import Array
 
 Points: TypeAlias = NDArray[Any]  # one point for each index of the first axis
 

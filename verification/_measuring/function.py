@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from estimators._functions.sources import Points, Source, TableSource
-from estimators._types import Array
+from verification._measuring.sources import Points, Source, TableSource
+from verification._types import Array
 
 _ROUNDING = 1e-12
 

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from estimators._functions.function import Function
+from verification._measuring.function import Function
 
 
 @pytest.mark.parametrize(("seen", "unseen"), [(0.5, 2), (2, 0.5)])

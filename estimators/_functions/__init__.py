@@ -1,1 +1,0 @@
-"""Functions M(S, z) that users write themselves."""

@@ -1,0 +1,1 @@
+"""Measurements that only the harness needs. Like `estimators`, they never import `bounds`."""

@@ -1,0 +1,1 @@
+"""The claims, witnesses and learners that users add to `verify`."""

@@ -1,0 +1,170 @@
+"""A learner that a user hands over, as subjects of the harness."""
+
+import functools
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from estimators import Population, StabilityWitness, anes96, measure_stability
+from verification._arguments import between, require_methods, several
+from verification._catalog.learners import Stability, ignores_order, learner_record
+from verification._failures import blaming
+from verification._guarantee import proved_stability
+from verification._harness.claims import Subject
+from verification._own.additions.naming import kind_of, settings_of
+from verification._own.declared import LOSS_RANGES, ROUNDING, search_id, search_subject
+from verification._results import Parameters
+from verification._text import instance_name, number
+from verification._topics.stability.claims import STABLE
+from verification._topics.stability.instances import LearnerOnTable, checked_size
+from verification._types import Array, Rows
+
+_TRIALS, _DELTAS = 500, (0.05,)
+
+
+@dataclass(frozen=True)
+class _Guard:
+    """Gives the user's learner a copy of each sample, and checks the losses that it returns."""
+
+    learner: Any
+    loss_range: float
+
+    def _checked(self, method: str, population: Population, samples: Array | Rows) -> Array:
+        raw = getattr(self.learner, method)(population, samples.astype(np.int64))
+        losses, shape = np.asarray(raw, dtype=np.float64), (len(samples), population.rows)
+        if losses.shape != shape:
+            raise ValueError(f"{method} gave the shape {losses.shape}, and must give {shape}")
+        clipped = losses.clip(0, self.loss_range)
+        if not (inside := np.abs(losses - clipped) <= 1e-12 * self.loss_range).all():
+            raise ValueError(
+                f"{method} gave {losses[~inside][0]}, which is not from 0 to the declared "
+                f"loss_range of {self.loss_range:g}"
+            )
+        return clipped
+
+
+class _GuardedCounts(_Guard):
+    def losses(self, population: Population, counts: Array) -> Array:
+        return self._checked("losses", population, counts)
+
+
+class _GuardedOrder(_Guard):
+    def losses_in_order(self, population: Population, samples: Rows) -> Array:
+        return self._checked("losses_in_order", population, samples)
+
+
+@dataclass(frozen=True)
+class OwnLearner(LearnerOnTable):
+    """Its `learner` is the user's, behind a guard."""
+
+    gamma: float
+    chunk_size = 50
+    seconds = 0.0  # unknown
+    runs = "your learner"
+
+    @functools.cached_property
+    def stability(self) -> Stability:
+        return Stability(self.gamma, self.learner.loss_range, None)
+
+    @functools.cached_property
+    def name(self) -> str:
+        own = self.learner.learner
+        return instance_name(f"{kind_of(own)}.{self.table}", settings_of(own) | {"n": self.n})
+
+    @property
+    def key(self) -> str:
+        return f"{self.name} {self.population.key}"
+
+    @functools.cached_property
+    def params(self) -> Parameters:
+        return {
+            "n": self.n,
+            "gamma": self.gamma,
+            "loss_range": self.learner.loss_range,
+            "learner": kind_of(self.learner.learner),
+            "table": self.table,
+            "rows": self.population.rows,
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class AddedLearner:
+    instance: LearnerOnTable
+    seed: int
+
+    @property
+    def is_own(self) -> bool:
+        return isinstance(self.instance, OwnLearner)
+
+    @functools.cached_property
+    def neighbours(self) -> StabilityWitness:
+        on = self.instance
+        with blaming(f"your learner, in the search for neighbours of {on.name},"):
+            found = measure_stability(on.learner, on.population, n=on.n, rng=self.seed)
+            replayed = found.replay(on.learner, on.population)
+            if abs(replayed - found.change) > ROUNDING * on.stability.loss_range:
+                raise ValueError("a learner must be deterministic, and one sample gave two losses")
+        return found
+
+    @property
+    def least_gamma(self) -> float:
+        return max(0.0, self.neighbours.change - ROUNDING * self.instance.stability.loss_range)
+
+    def subjects(self) -> list[Subject]:
+        """Return its gap, and then the search that the gap's checks rest on, if there is one."""
+        on = self.instance
+        requires = (search_id(on.name),) if self.is_own else ()
+        gap = Subject(on, _TRIALS, (STABLE,), {"delta": _DELTAS}, requires)
+        if not self.is_own:
+            return [gap]
+        return [gap, search_subject(on.name, on.params, lambda: self.least_gamma)]
+
+    @property
+    def searched(self) -> bool:
+        return "neighbours" in self.__dict__
+
+    def finding(self) -> str:
+        found, gamma = self.neighbours, self.instance.stability.gamma
+        start = f"{self.instance.name}: the declared γ = {number(gamma, 6)}"
+        if self.least_gamma <= gamma:
+            return (
+                f"{start} is not refuted, which does not prove it: the largest change that the "
+                f"search found is {number(found.change, 6)}."
+            )
+        return (
+            f"{start} is refuted: replacing row {found.first} by row {found.second} moves the loss "
+            f"on row {found.point} by {number(found.change, 6)}. measure_stability with "
+            f"rng={self.seed} returns the rest of the sample."
+        )
+
+
+def added_learners(entry: Any, seed: int) -> Iterator[AddedLearner]:
+    """Read a learner, a pair (learner, population) or a triple (learner, population, n)."""
+    parts = entry if type(entry) in (tuple, list) else (entry,)
+    if not 1 <= len(parts) <= 3 or (parts[1:] and not isinstance(parts[1], Population)):
+        raise ValueError(
+            "a learner comes alone, as (learner, population) or as (learner, population, n), "
+            f"where the population is an estimators.Population; got {entry!r}"
+        )
+    learner, population = parts[0], parts[1] if parts[1:] else anes96()
+    table = "anes96" if population == anes96() else f"table_{population.key[:8]}"
+    usual = (100, 10_000) if ignores_order(learner) else (100,)
+    for size in several("n", parts[2]) if parts[2:] else usual:
+        yield AddedLearner(_on_table(learner, table, population, checked_size(learner, size)), seed)
+
+
+def _on_table(learner: Any, table: str, population: Population, n: int) -> LearnerOnTable:
+    if learner_record(type(learner)):
+        proved_stability(learner, population, n)  # which refuses one that has no γ
+        return LearnerOnTable(learner, table, population, n)
+    guard = _GuardedCounts if ignores_order(learner) else _GuardedOrder
+    method = "losses" if ignores_order(learner) else "losses_in_order"
+    require_methods("a learner", learner, method, "stability")
+    width = between("a learner's loss_range", getattr(learner, "loss_range", None), *LOSS_RANGES)  # type: ignore[arg-type]
+    with blaming(f"your learner's stability, called with n={n},"):
+        declared = learner.stability(population, n)
+    gamma = between("a learner's stability", declared, 0, math.inf)
+    return OwnLearner(guard(learner, width), table, population, n, gamma)
