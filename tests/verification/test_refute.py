@@ -148,7 +148,8 @@ def test_the_checker_confirms_every_value_that_the_search_estimates(name):
             for _, law, witness in families.members(point.n, point.gamma, statistic, 1e-4, False)
         ]
         classes = [spaces.coin(point.n), spaces.alphabet(point.n, 2)]
-        classes += [spaces.partition(7, 5), spaces.partition(7, 99)] * (point.n == 7)
+        if point.n == 7:
+            classes += [spaces.partition(7, 5), spaces.partition(7, 99)]
         found += [(c.value, c.witness) for c in (best_table(s, statistic, point) for s in classes)]
         for value, witness in found:
             reached, _ = enclose(draft(f"{name} <= 0", point, witness()))

@@ -6,6 +6,8 @@ from decimal import Context, Decimal
 from fractions import Fraction
 from typing import Any, NamedTuple, TypeAlias
 
+from verification._text import exactly
+
 Witness: TypeAlias = dict[str, Any]  # as a certificate stores it
 
 
@@ -15,6 +17,12 @@ class Point(NamedTuple):
     n: int
     gamma: float
     delta: float
+
+
+def place(point: Point, with_delta: bool) -> str:
+    """Name a point for a reader."""
+    text = f"n = {exactly(point.n)}, γ = {exactly(point.gamma)}"
+    return f"{text}, δ = {exactly(point.delta)}" if with_delta else text
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ def certify(
     text, note = str(conjecture), f"The witness is the {candidate.family}."
     if not conjecture.is_formula:
         value = float(conjecture.at(n, gamma, delta, constant or math.nan))
-        text = f"{conjecture.statistic.name} <= {float(value + conjecture.doubt(value))!r}"
+        text = f"{conjecture.statistic.name} <= {value + _allowance(conjecture, value, gamma)!r}"
         note += f" The number is what {conjecture.right} returned here, raised a little."
     draft = {
         "format": 1,
@@ -41,6 +41,15 @@ def certify(
             certificate = sealed(draft | numbers | {"witness": witness})
             return certificate if replay(certificate) else None
     return None
+
+
+def _allowance(function: Conjecture, value: float, gamma: float) -> float:
+    """Return what is added to a Python function's value, so that its rounding refutes nothing.
+
+    The first term is for cancellation, as in exp(gamma) - 1. It stays well below a small gamma,
+    whose least value of 1e-12 still leaves 45 roundings of a number near 1.
+    """
+    return (min(1e-12, gamma / 100) if gamma else 1e-12) + function.margin * abs(value)
 
 
 def _rounded(value: Fraction, digits: int, way: str) -> Decimal:

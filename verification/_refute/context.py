@@ -9,7 +9,8 @@ import numpy as np
 import bounds
 from estimators._types import Array
 from verification._refute.candidates import Point
-from verification._refute.formula import LARGEST_C, Conjecture
+from verification._refute.constant import least_constants
+from verification._refute.formula import Conjecture
 from verification._refute.region import Region
 from verification._refute.search import Approach
 from verification._refute.statistic import LeftSide
@@ -26,7 +27,9 @@ class Growth:
     last: float
     constant_earlier: float
     constant_last: float
-    ceiling: float | None  # if the theorems bound C, the bound that they give on the usual ranges
+    ceiling: (
+        float | None
+    )  # if the theorems bound C, the bound that they give at the points searched
 
     @property
     def growing(self) -> bool:
@@ -37,7 +40,7 @@ def growth(
     conjecture: Conjecture, approaches: Sequence[Approach], region: Region
 ) -> Iterator[Growth]:
     """Give the trend along each axis that spans at least a factor of 100."""
-    ceiling = _ceiling(conjecture)
+    ceiling = _ceiling(conjecture, approaches)
     for variable in ("n", "delta", "gamma"):
         least: dict[float, float] = {}
         for approach in approaches:
@@ -50,18 +53,24 @@ def growth(
             yield Growth(variable, earlier, axis[-1], least[earlier], least[axis[-1]], ceiling)
 
 
-def _ceiling(conjecture: Conjecture) -> float | None:
-    """Return the C that the proved bounds imply, unless it too rises as the ranges widen."""
+def _ceiling(conjecture: Conjecture, approaches: Sequence[Approach]) -> float | None:
+    """Return the C that the proved bounds imply, unless it too rises as the ranges widen.
 
-    def implied(region: Region) -> float:
+    It covers the usual ranges and every point that was searched.
+    """
+
+    def implied(n: Array, gamma: Array, delta: Array) -> float:
+        proved = np.minimum(1.0, _proved(conjecture.statistic, n, gamma, delta))
+        return float(least_constants(conjecture, n, gamma, delta, proved).max())
+
+    def implied_in(region: Region) -> float:
         deltas = region.delta if conjecture.statistic.is_tail else 0.5
-        where = np.meshgrid(region.n, region.gamma, deltas)
-        proved = np.minimum(1.0, _proved(conjecture.statistic, *where))
-        return float(conjecture.least_constants(where[0], where[1], where[2], proved).max())
+        return implied(*(axis.ravel() for axis in np.meshgrid(region.n, region.gamma, deltas)))
 
-    wide = implied(Region.of(None, None, None))
-    narrow = implied(Region.of((2, 2e5), (1e-6, 1), (1e-8, 0.5)))
-    return wide if wide <= _GROWING * narrow and wide < LARGEST_C / 2 else None
+    searched = implied(*np.transpose(list({approach.point for approach in approaches})))
+    wide = max(searched, implied_in(Region.of(None, None, None)))
+    narrow = implied_in(Region.of((2, 2e5), (1e-6, 1), (1e-8, 0.5)))
+    return wide if wide <= _GROWING * narrow and math.isfinite(wide) else None
 
 
 def strongest(

@@ -3,6 +3,7 @@
 import functools
 import math
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from fractions import Fraction
 from typing import TypeAlias
 
@@ -29,7 +30,8 @@ def members(
     step = exact(gamma)
     reach = math.sqrt(2 * max(-math.log(rarest), statistic.power)) + 6
     coin = functools.partial(_coin, n, reach)
-    yield coin("memorizer", _HALF, _memorizer(step))
+    family, law, witness = coin("memorizer", _HALF, _memorizer(step))
+    yield family, replace(law, mean=gamma), witness
     if statistic.name == "mean":  # nothing passes gamma
         return
     yield coin("signed memorizer", _HALF, _signed(n, step))
@@ -50,7 +52,8 @@ def _memorizer(gamma: Fraction) -> list[Knots]:
 
 def _signed(n: int, gamma: Fraction) -> list[Knots]:
     def step(base: Fraction, up: bool) -> Knots:
-        return [((n - 1) // 2, base + gamma * (not up)), ((n + 1) // 2, base + gamma * up)]
+        before, after = (base, base + gamma) if up else (base + gamma, base)
+        return [((n - 1) // 2, before), ((n + 1) // 2, after)]
 
     return [step(base, unseen) for unseen in (True, False) for base in (Fraction(0), 1 - gamma)]
 
@@ -109,11 +112,12 @@ def window(n: int, bias: float, reach: float) -> tuple[Array, Array]:
 
 def _coin(n: int, reach: float, family: str, bias: Fraction, parts: list[Knots]) -> Member:
     heads, chances = window(n, p := float(bias), reach)
-    # Written in differences, as the gap may be a billionth of the values that it comes from.
+    # Written in differences, as the gap may be a trillionth of the values that it comes from.
     unseen_heads, unseen_tails, seen_heads, seen_tails = parts
     gaps = p * _difference(heads, unseen_heads, seen_heads)
     gaps += (1 - p) * _difference(heads, unseen_tails, seen_tails)
-    gaps += (heads - n * p) / n * _difference(heads, seen_tails, seen_heads)
+    excess = (heads * bias.denominator - n * bias.numerator) / (n * bias.denominator)
+    gaps += excess * _difference(heads, seen_tails, seen_heads)
     return family, Law(gaps, chances), functools.partial(coin_witness, bias, parts)
 
 

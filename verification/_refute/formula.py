@@ -15,7 +15,8 @@ from verification._own.arguments import arguments_of
 from verification._refute.statistic import MARGIN, LeftSide
 from verification._text import nearest
 
-LEAST_C, LARGEST_C = 1e-30, 1e30
+_EPSILON = float(np.finfo(float).eps)
+_MOST_ROUNDING = 1e-15  # an estimate above this is likelier a jump of floor or ceil than an error
 _LONGEST, _DEEPEST, _HIGHEST_MOMENT = 1000, 48, 64
 _POWERS = {"mean": 1, "abs_mean": 1, "second_moment": 2, "tail": 1}
 _VARIABLES = ("n", "gamma", "delta", "C")
@@ -40,6 +41,16 @@ _Node: TypeAlias = Callable[[Mapping[str, Any]], Any]
 
 
 @dataclass(frozen=True)
+class _Operation:
+    function: Callable[..., Any]
+    parts: tuple[_Node, ...]
+
+    def __call__(self, point: Mapping[str, Any]) -> Any:
+        values = [part(point) for part in self.parts]
+        return _finite(self.function(*values) + 0 * sum(values))  # NaN**0 would be 1
+
+
+@dataclass(frozen=True)
 class Conjecture:
     statistic: LeftSide
     right: str  # the formula, or the name of a Python function
@@ -50,29 +61,52 @@ class Conjecture:
     def __str__(self) -> str:
         return f"{self.statistic.name} <= {self.right}"
 
-    def at(self, n: Any, gamma: Any, delta: Any, C: Any = np.nan) -> Array:
-        """Return the right side, and NaN wherever a part of it is undefined or overflows."""
-        arrays = np.broadcast_arrays(*(np.asarray(x, np.float64) for x in (n, gamma, delta, C)))
-        with np.errstate(all="ignore"):
-            value = self.root(dict(zip(_VARIABLES, arrays, strict=True)))
-        return np.asarray(_finite(value) + np.zeros(arrays[0].shape))
+    @property
+    def has_constant(self) -> bool:
+        return "C" in self.variables
 
-    def doubt(self, value: Any) -> Any:
-        """Return by how much a float must pass `value` to count.
+    @property
+    def margin(self) -> float:
+        """The share by which a float must pass the right side to count.
 
         A formula's verdict is settled exactly afterwards. A function's rounding is never known.
         """
-        floor, share = (1e-15, MARGIN) if self.is_formula else (1e-12, 1e-7)
-        return floor + share * np.abs(value)
+        return MARGIN if self.is_formula else 1e-7
 
-    def least_constants(self, n: Any, gamma: Any, delta: Any, values: Array) -> Array:
-        """Return the least C at which the right side reaches `values`, by bisection."""
-        low, high = (np.full(np.shape(values), end) for end in (LEAST_C, LARGEST_C))
-        for _ in range(40):
-            middle = np.sqrt(low * high)
-            short = self.at(n, gamma, delta, middle) < values - self.doubt(values)
-            low, high = np.where(short, middle, low), np.where(short, high, middle)
-        return np.where(low > LEAST_C, high, 0.0)
+    def at(self, n: Any, gamma: Any, delta: Any, C: Any = np.nan) -> Array:
+        """Return the right side, and NaN wherever a part of it is undefined or overflows."""
+        point = _point(n, gamma, delta, C)
+        with np.errstate(all="ignore"):
+            value = self.root(point)
+        return np.asarray(_finite(value) + np.zeros(point["n"].shape))
+
+    def rounding(self, n: Any, gamma: Any, delta: Any, C: Any) -> Array:
+        """Estimate the error of `at` that cancellation leaves, as in exp(gamma) - 1.
+
+        It is next to nothing for a formula that cancels nothing, however small its value is. A
+        function's steps cannot be seen, so it is taken to have one rounding of a number near 1.
+        """
+        point = _point(n, gamma, delta, C)
+        with np.errstate(all="ignore"):
+            error = _error(self.root, point) if self.is_formula else _EPSILON
+        return np.asarray(np.fmin(error, _MOST_ROUNDING) + np.zeros(point["n"].shape))
+
+
+def _point(*values: Any) -> dict[str, Array]:
+    arrays = np.broadcast_arrays(*(np.asarray(value, np.float64) for value in values))
+    return dict(zip(_VARIABLES, arrays, strict=True))
+
+
+def _error(node: _Node, point: Mapping[str, Any]) -> Any:
+    """Add a step's own rounding to what the error of each of its parts does to it."""
+    value = node(point)
+    error = _EPSILON * np.abs(value)
+    if isinstance(node, _Operation):
+        values = [part(point) for part in node.parts]
+        for i, part in enumerate(node.parts):
+            moved = [*values[:i], values[i] + _error(part, point), *values[i + 1 :]]
+            error = error + np.abs(node.function(*moved) - value)
+    return error
 
 
 def parse(text: str) -> Conjecture:
@@ -150,13 +184,7 @@ def _compiled(node: ast.expr, source: str, depth: int) -> _Node:
         raise ValueError(f"a formula is at most {_DEEPEST} levels deep")
 
     def applied(function: Any, *parts: ast.expr) -> _Node:
-        children = [_compiled(part, source, depth + 1) for part in parts]
-
-        def evaluate(point: Mapping[str, Any]) -> Any:
-            values = [child(point) for child in children]
-            return _finite(function(*values) + 0 * sum(values))  # NaN**0 would be 1
-
-        return evaluate
+        return _Operation(function, tuple(_compiled(part, source, depth + 1) for part in parts))
 
     text = source[node.col_offset : node.end_col_offset]
     match node:

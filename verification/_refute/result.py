@@ -4,11 +4,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from verification._refute.candidates import Point
+from verification._refute.candidates import Point, place
+from verification._refute.constant import LADDER, LARGEST_C, LEAST_C
 from verification._refute.context import Growth
 from verification._text import STRONGER, counted, exactly, number, rounded_up
 
 _SYMBOLS = {"n": "n", "gamma": "γ", "delta": "δ"}
+_ON_TRUST = "The certificate takes the value that the Python function returned there on trust."
+_UNPROVED = (
+    "That cannot be proved of a Python function, though it did not fall across the "
+    f"{len(LADDER)} values of C that were compared. Give the conjecture as text to have it proved."
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +44,7 @@ class Refutation:
     points: int
     undefined: int  # points at which the formula has no finite value
     unconfirmed: int  # violations in floats for which no certificate was found
+    is_formula: bool = True  # False for a Python function, of which only some values are known
 
     @property
     def slack(self) -> float | None:
@@ -55,17 +62,7 @@ class Refutation:
     def paragraphs(self) -> Iterator[str]:
         here = self._place(Point(self.n, self.gamma, self.delta or 0))
         if self.refuted and self.certificate:
-            stated, free = (
-                self.certificate,
-                ", whatever C is, up to 1e30" * bool(self.certificate["C"]),
-            )
-            yield (
-                f"Refuted{free}. At {here}, the {self.family} reaches at least "
-                f"{stated['statistic_at_least']}, and the bound is at most "
-                f"{stated['bound_at_most']}."
-            )
-            if stated["conjecture"] != self.conjecture:
-                yield "That takes the value that the Python function returned there on trust."
+            yield from self._refutation(here, self.certificate)
             return
         if self.stronger_by and self.stronger_at:
             yield (
@@ -76,33 +73,45 @@ class Refutation:
         yield from self._survival(here)
         if self.unconfirmed:
             yield (
-                f"Floats showed {counted(self.unconfirmed, 'violation')} for which exact "
-                "arithmetic gave no certificate. They are left out: the formula may lose digits, "
-                "or jump, there."
+                f"Floats showed {counted(self.unconfirmed, 'violation')}, but exact arithmetic "
+                "gave no certificate for those that it tried. All are left out, and the "
+                "conjecture may be false there: the formula may lose digits, or jump."
             )
-        spans = (
-            f"{_SYMBOLS[name]} = {exactly(low)}" + f" to {exactly(high)}" * (low < high)
-            for name, (low, high) in self.searched.items()
-        )
-        skipped = f" The formula has no finite value at {self.undefined:,} more." * bool(
-            self.undefined
-        )
+        spans = ", ".join(_span(name, *ends) for name, ends in self.searched.items())
+        skipped = ""
+        if self.undefined:
+            skipped = f" The formula has no finite value at {self.undefined:,} more."
         yield (
-            f"Searched {counted(self.points, 'point')} with {', '.join(spans)}, over "
+            f"Searched {counted(self.points, 'point')} with {spans}, over "
             f"{self.witnesses}.{skipped} That is no proof."
         )
 
+    def _refutation(self, here: str, stated: dict[str, Any]) -> Iterator[str]:
+        if stated["C"] is None:
+            verdict = "Refuted"
+        elif self.is_formula:
+            verdict = f"Refuted for every C from {number(LEAST_C)} to {number(LARGEST_C)}"
+        else:
+            verdict = f"Refuted for C = {number(LARGEST_C)}"
+        yield (
+            f"{verdict}. At {here}, the {self.family} reaches at least "
+            f"{stated['statistic_at_least']}, and the bound is at most {stated['bound_at_most']}."
+        )
+        if stated["C"] is not None and self.is_formula:
+            yield (
+                f"The certificate is for C = {number(LARGEST_C)}. The formula's structure shows "
+                "that no smaller C in that range makes it larger there."
+            )
+        elif stated["C"] is not None:
+            yield f"A smaller C is refuted only if the function never falls as C rises. {_UNPROVED}"
+        if not self.is_formula:
+            yield _ON_TRUST
+
     def _survival(self, here: str) -> Iterator[str]:
         if self.constant == 0:
-            yield "Not refuted for any positive C."
+            yield f"Not refuted for any C that was tried, down to {number(LEAST_C)}."
         elif self.constant is not None:
-            proved = (
-                f" A certificate refutes C = {self.certificate['C']}." if self.certificate else ""
-            )
-            yield (
-                f"Not refuted for C = {rounded_up(self.constant)}, the least that "
-                f"survives: the {self.family} needs it at {here}.{proved}"
-            )
+            yield from self._least_constant(here, self.constant)
             yield from map(_trend, self.growth)
         elif self.slack is None:
             yield "Not refuted, but the bound is vacuous, or no witness has a gap, at every point."
@@ -112,9 +121,27 @@ class Refutation:
                 f"{self.family} reaches {number(self.value, 6)} against {number(self.bound, 6)}."
             )
 
+    def _least_constant(self, here: str, least: float) -> Iterator[str]:
+        if self.certificate:
+            proved = f"A certificate refutes C = {self.certificate['C']}."
+        else:
+            proved = "That is an estimate in floats: no certificate refutes a smaller C."
+        yield (
+            f"Not refuted for C = {rounded_up(least)}, the least that survives: the "
+            f"{self.family} needs it at {here}. {proved}"
+        )
+        if not self.is_formula:
+            yield f"It is the least only if the function never falls as C rises. {_UNPROVED}"
+        if self.certificate and not self.is_formula:
+            yield _ON_TRUST
+
     def _place(self, point: Point) -> str:
-        shown = list(_SYMBOLS)[: 2 + (self.delta is not None)]
-        return ", ".join(f"{_SYMBOLS[name]} = {exactly(getattr(point, name))}" for name in shown)
+        return place(point, with_delta=self.delta is not None)
+
+
+def _span(name: str, low: float, high: float) -> str:
+    start = f"{_SYMBOLS[name]} = {exactly(low)}"
+    return f"{start} to {exactly(high)}" if low < high else start
 
 
 def _trend(growth: Growth) -> str:
@@ -127,5 +154,8 @@ def _trend(growth: Growth) -> str:
     if growth.growing:
         return f"C keeps growing with {axis}, which is evidence against the rate: {values}."
     if growth.ceiling is not None:
-        return f"C is {values}. The theorems keep it at most {rounded_up(growth.ceiling)}."
-    return f"C does not keep growing with {axis}: {values}."
+        return (
+            f"C is {values}. At every point searched, the theorems keep it at most "
+            f"{rounded_up(growth.ceiling)}."
+        )
+    return f"C grows with {axis} by at most 5% between these two: {values}."

@@ -10,8 +10,9 @@ from typing import Any
 from estimators._arguments import whole
 from verification._execution.folder import PathName, check_writable, held, replace_files
 from verification._refute import context, formula
-from verification._refute.candidates import Point
 from verification._refute.certify import certify
+from verification._refute.constant import LARGEST_C
+from verification._refute.monotone import require_rising
 from verification._refute.region import Region, Span, digits
 from verification._refute.result import Refutation
 from verification._refute.search import Approach, Search, sizes_for
@@ -67,24 +68,52 @@ def refute(
 def _run(search: Search) -> Refutation:
     claim = search.conjecture
     search.refuse_if_undefined()
+    search.refuse_if_falling()
     for batch in search:
-        for approach in _plainest_first([a for a in batch if a.violates])[:_TRIES]:
-            constant = formula.LARGEST_C if search.has_constant else None
-            if certificate := certify(claim, approach.candidate, constant):
-                return _outcome(search, approach, refuted=True, certificate=certificate)
+        if found := _refuted(search, [approach for approach in batch if approach.violates]):
+            return found
     sound = [approach for approach in search.seen if not approach.violates]
     if not sound:
         raise ValueError("floats and exact arithmetic disagree about the formula at every point")
+    # A term in a small gamma can be too little for floats to be sure of. The checker can be.
+    if found := _refuted(search, [a for a in sound if a.candidate.value > a.bound]):
+        return found
     hardest = max(approach.pressure for approach in sound)
     closest = next(a for a in sound if a.pressure >= hardest - 1e-6 * abs(hardest))
-    if not search.has_constant:
+    if not claim.has_constant:
         return _outcome(search, closest)
 
-    least = hardest
+    require_rising(claim, closest.point)
+    certificate = _against_a_smaller_constant(claim, sound, hardest) if hardest else None
+    return _outcome(search, closest, constant=hardest, certificate=certificate)
+
+
+def _refuted(search: Search, approaches: Sequence[Approach]) -> Refutation | None:
+    """Ask the checker about the plainest approaches, and then about the one that presses most."""
+    claim = search.conjecture
+    plainest = _plainest_first(approaches)
+    tried = plainest[:_TRIES]
+    if rest := plainest[_TRIES:]:
+        tried.append(max(rest, key=lambda approach: approach.pressure))
+    constant = LARGEST_C if claim.has_constant else None
+    for approach in tried:
+        if certificate := certify(claim, approach.candidate, constant):
+            require_rising(claim, approach.point)
+            return _outcome(search, approach, refuted=True, certificate=certificate)
+    return None
+
+
+def _against_a_smaller_constant(
+    claim: formula.Conjecture, approaches: Sequence[Approach], least: float
+) -> dict[str, Any] | None:
+    """Return a certificate against the C of three digits that is next below `least`."""
     below = float(Context(3, ROUND_FLOOR).create_decimal(least * (1 - 1e-6)))
-    enough = _plainest_first([a for a in sound if a.pressure > below * (1 + 1e-7)])
-    attempts = (certify(claim, a.candidate, below) for a in enough[:_TRIES] if least)
-    return _outcome(search, closest, constant=least, certificate=next(filter(None, attempts), None))
+    enough = _plainest_first([a for a in approaches if a.pressure > below * (1 + 1e-7)])
+    for approach in enough[:_TRIES]:
+        if certificate := certify(claim, approach.candidate, below):
+            require_rising(claim, approach.point)
+            return certificate
+    return None
 
 
 def _plainest_first(approaches: Sequence[Approach]) -> list[Approach]:
@@ -108,10 +137,10 @@ def _outcome(
 ) -> Refutation:
     claim, region, (n, gamma, delta) = search.conjecture, search.region, approach.point
     stronger = None if refuted else context.strongest(claim, search.seen, constant)
+    sound = [seen for seen in search.seen if not seen.violates]
     points = {seen.point for seen in search.seen}
-    axes = zip(
-        Point._fields[: 2 + claim.statistic.is_tail], zip(*points, strict=True), strict=False
-    )
+    names = ("n", "gamma", "delta") if claim.statistic.is_tail else ("n", "gamma")
+    axes = {name: [getattr(point, name) for point in points] for name in names}
     return Refutation(
         conjecture=str(claim),
         refuted=refuted,
@@ -123,14 +152,15 @@ def _outcome(
         value=approach.candidate.value,
         bound=approach.bound if constant is None else float(claim.at(n, gamma, delta, constant)),
         constant=constant,
-        growth=tuple(context.growth(claim, search.seen, region)) if constant else (),
+        growth=tuple(context.growth(claim, sound, region)) if constant else (),
         stronger_by=stronger[0] if stronger else None,
         stronger_at=stronger[1] if stronger else None,
-        searched={name: (min(tried), max(tried)) for name, tried in axes},
+        searched={name: (min(tried), max(tried)) for name, tried in axes.items()},
         witnesses=search.witnesses,
         points=len(points),
         unconfirmed=0 if refuted else sum(seen.violates for seen in search.seen),
         undefined=len(search.undefined),
+        is_formula=claim.is_formula,
     )
 
 

@@ -1,13 +1,16 @@
 """Propose witnesses, from the smallest n up, and rank them by how hard they press a conjecture."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from verification._refute import families, spaces
-from verification._refute.candidates import Candidate, Point
-from verification._refute.formula import LARGEST_C, Conjecture
+from verification._refute.candidates import Candidate, Point, place
+from verification._refute.constant import LADDER, at_the_largest, least_constants
+from verification._refute.formula import Conjecture
+from verification._refute.monotone import require_rising
 from verification._refute.programs import best_table
 from verification._refute.region import Region
 from verification._refute.statistic import MARGIN
@@ -15,7 +18,6 @@ from verification._refute.statistic import MARGIN
 MOST_CONSTRAINTS = 50_000  # of a linear program that is asked for by name
 _USUAL_CONSTRAINTS = 2000
 _LARGEST_TABLE_N, _LARGEST_PARTITION_N = 500, 12
-_LEAST_TABLE_GAMMA = 1e-5  # the solver's own tolerance is 1e-7
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class Approach:
     # With a free C, the least that this witness allows. Otherwise its value over the bound, which
     # is 0 where the bound is vacuous.
     pressure: float
-    violates: bool
+    violates: bool  # by more than floats could be wrong
 
     @property
     def point(self) -> Point:
@@ -37,7 +39,6 @@ class Search:
 
     def __init__(self, conjecture: Conjecture, region: Region, symbols: int | None) -> None:
         self.conjecture, self.region, self.symbols = conjecture, region, symbols
-        self.has_constant = "C" in conjecture.variables
         self.seen: list[Approach] = []
         self.undefined: set[Point] = set()  # and so passed over
 
@@ -51,10 +52,20 @@ class Search:
 
     def refuse_if_undefined(self) -> None:
         grid = np.meshgrid(self.region.n, self.region.gamma, self.region.delta)
-        if all(
-            np.isnan(self.conjecture.at(*place, 1.0)).all() for place in zip(*grid, strict=True)
-        ):
-            raise ValueError("the formula is undefined, or too large to evaluate, at every point")
+        constants = LADDER if self.conjecture.has_constant else (1.0,)
+        for C, (n, gamma, delta) in itertools.product(constants, zip(*grid, strict=True)):
+            if not np.isnan(self.conjecture.at(n, gamma, delta, C)).all():
+                return
+        raise ValueError("the formula is undefined, or too large to evaluate, at every point")
+
+    def refuse_if_falling(self) -> None:
+        """Try the proof at the region's corners, to refuse a formula before a long search."""
+        ends = (
+            {axis[0], axis[-1]} for axis in (self.region.n, self.region.gamma, self.region.delta)
+        )
+        for n, gamma, delta in sorted(itertools.product(*ends)):
+            if not np.isnan(self.conjecture.at(n, gamma, delta, LADDER)).all():
+                require_rising(self.conjecture, Point(int(n), gamma, delta))
 
     def __iter__(self) -> Iterator[list[Approach]]:
         for candidates in self._on_an_alphabet(self.symbols) if self.symbols else self._anywhere():
@@ -68,7 +79,7 @@ class Search:
             finer = self.region.around(*approach.point)
             yield from (self._of_families(n, finer) for n in finer.n)
         for n in self.region.n:
-            here = [a for a in self.seen if a.point.n == n and a.point.gamma >= _LEAST_TABLE_GAMMA]
+            here = [a for a in self.seen if a.point.n == n]
             for space in _spaces(n):
                 yield [self._table(space, approach.point) for approach in _hardest(here, 2)]
 
@@ -76,8 +87,7 @@ class Search:
         """Take the families' values as a guide to where a table is worth solving for."""
         for n in self.region.n:
             guides = self._judged(self._of_families(n, self.region))
-            solvable = [a for a in guides if a.point.gamma >= _LEAST_TABLE_GAMMA] or guides
-            by_gamma = _hardest(solvable, len(solvable))
+            by_gamma = _hardest(guides, len(guides))
             points = {
                 a.point for a in [*by_gamma[:3], *sorted(by_gamma, key=lambda a: a.point)[::3]]
             }
@@ -94,7 +104,8 @@ class Search:
             members = list(families.members(n, gamma, statistic, self.region.delta[0], fine))
             values = np.array([statistic.of(law, deltas) for _, law, _ in members])
             tops = values.max(axis=0)
-            for column, row in enumerate(np.argmax(values >= tops - MARGIN * np.abs(tops), axis=0)):
+            tie = min(MARGIN, gamma / 100) if gamma else MARGIN  # members differ by about gamma
+            for column, row in enumerate(np.argmax(values >= tops - tie * np.abs(tops), axis=0)):
                 (family, _, witness), point = members[row], Point(n, gamma, region.delta[column])
                 found.append(Candidate(point, family, float(values[row, column]), witness))
         return found
@@ -104,17 +115,25 @@ class Search:
             return []
         n, gamma, delta = np.transpose([candidate.point for candidate in candidates])
         values = np.array([candidate.value for candidate in candidates])
-        if self.has_constant:
-            usual, bounds = (self.conjecture.at(n, gamma, delta, C) for C in (1.0, LARGEST_C))
-            if (bounds < usual).any():
-                raise ValueError("the formula must not fall as C rises")
-            bounds = np.where(np.isnan(bounds) & ~np.isnan(usual), np.inf, bounds)
-            pressures = self.conjecture.least_constants(n, gamma, delta, values)
+        if self.conjecture.has_constant:
+            bounds = at_the_largest(self.conjecture, n, gamma, delta)
+            pressures = least_constants(self.conjecture, n, gamma, delta, values)
+            undecided = np.isinf(pressures) & np.isinf(bounds)
+            if undecided.any():
+                here = place(
+                    candidates[int(undecided.argmax())].point, self.conjecture.statistic.is_tail
+                )
+                raise ValueError(
+                    f"at {here}, the formula is too small as far as C can be raised, and then has "
+                    "no finite value; put a number in place of C"
+                )
+            over = np.isinf(pressures)
         else:
             bounds = self.conjecture.at(n, gamma, delta)
             useful = (bounds > 0) & (bounds < 1)
             pressures = np.divide(values, bounds, out=np.zeros(len(values)), where=useful)
-        over = values - self.conjecture.doubt(values) > bounds
+            doubt = self.conjecture.margin * np.abs(values)
+            over = values - doubt - self.conjecture.rounding(n, gamma, delta, np.nan) > bounds
         approaches = list(
             map(Approach, candidates, *(x.tolist() for x in (bounds, pressures, over)))
         )

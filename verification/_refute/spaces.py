@@ -10,7 +10,8 @@ from fractions import Fraction
 from typing import Any, TypeAlias
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, csr_matrix
+from scipy.sparse.csgraph import connected_components
 
 from estimators._types import Array, Rows
 from verification._refute.candidates import Witness, written
@@ -30,6 +31,14 @@ class Space:
     pairs: Rows  # of cells that neighbouring samples put within gamma of each other
     leans: list[Array]  # ways to rank the states by how far they stray, as places to start from
     witness: Callable[[Sequence[Fraction]], Witness]
+
+    @functools.cached_property
+    def groups(self) -> Array:
+        """Cells by groups, as 0 or 1. Chains of pairs join a group, so at gamma = 0 it is level."""
+        cells = self.gaps.shape[1]
+        links = csr_matrix((np.ones(len(self.pairs)), tuple(self.pairs.T)), (cells, cells))
+        count, labels = connected_components(links, directed=False)
+        return np.asarray(np.eye(count)[labels])
 
 
 def _space(
@@ -78,6 +87,8 @@ def alphabet(n: int, symbols: int) -> Space:
     def state(counts: Counts) -> tuple[float, dict[Hashable, float], list[float]]:
         errors = [1 / symbols - count / n for count in counts]
         leans = [sum(map(abs, errors)), -sum(errors[: symbols // 2])]
+        if symbols > 3:  # a single symbol strays further than half of them, but more rarely
+            leans.append(-errors[0])
         return _arrangements(counts) / symbols**n, {(counts, z): errors[z] for z in places}, leans
 
     def witness(table: _Table) -> Witness:

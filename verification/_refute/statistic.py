@@ -15,6 +15,7 @@ class Law:
 
     values: Array
     chances: Array
+    mean: float | None = None  # if it has a closed form, which keeps digits that a sum would lose
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,8 @@ class LeftSide:
             order = np.argsort(-law.values, kind="stable")
             passed = np.searchsorted(np.cumsum(law.chances[order]), deltas * (1 + MARGIN), "right")
             return np.append(law.values[order], -1.0)[passed]
+        if self.name == "mean" and law.mean is not None:
+            return np.full(len(deltas), law.mean)
         if self.name == "mean":
             value = law.values @ law.chances - max(0.0, 1 - law.chances.sum() - MARGIN)
         elif self.is_norm:

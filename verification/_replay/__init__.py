@@ -4,6 +4,8 @@ It imports nothing else from gapcheck, so that a mistake in the search cannot vo
 """
 
 from ._certificate import Replay, enclose, replay, sealed
+from ._formula import evaluate
+from ._reals import Interval
 from ._rejected import Rejected
 
-__all__ = ["Rejected", "Replay", "enclose", "replay", "sealed"]
+__all__ = ["Interval", "Rejected", "Replay", "enclose", "evaluate", "replay", "sealed"]

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 from dataclasses import dataclass
+from decimal import ROUND_CEILING, ROUND_FLOOR
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -110,5 +111,6 @@ def _establish(content: dict[str, Any]) -> str:
     where = "".join(f", {name} = {content[name]}" for name, x in point.items() if x is not None)
     return (
         f"{stated.conjecture} is false at n = {stated.n}{where}: a stable {stated.witness.kind} "
-        f"witness reaches {show(at_least)}, and the formula is at most {show(at_most)}"
+        f"witness reaches {show(at_least, ROUND_FLOOR)}, and the formula is at most "
+        f"{show(at_most, ROUND_CEILING)}"
     )

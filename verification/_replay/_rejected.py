@@ -1,6 +1,6 @@
 """How a certificate is turned down."""
 
-from decimal import Context, Decimal
+from decimal import ROUND_HALF_EVEN, Context, Decimal
 from fractions import Fraction
 
 
@@ -8,6 +8,6 @@ class Rejected(Exception):
     """The certificate does not verify. The message names the first cause."""
 
 
-def show(x: Fraction) -> str:
+def show(x: Fraction, rounding: str = ROUND_HALF_EVEN) -> str:
     """Write `x` for a message, to 20 digits."""
-    return f"{Context(prec=20).divide(Decimal(x.numerator), Decimal(x.denominator)):g}"
+    return f"{Context(20, rounding).divide(Decimal(x.numerator), Decimal(x.denominator)):g}"
