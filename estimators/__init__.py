@@ -6,7 +6,6 @@ Nothing here imports `bounds`, so a measurement cannot lean on the theory that i
 from estimators._composition.encrypermute import Encrypermute
 from estimators._composition.points import random_points
 from estimators._composition.schemes import Composition, Outputs, TwoAlgorithmComposition
-from estimators._neighbours import Neighbours
 from estimators._games.attack import AttackResult, attack_until_won, fingerprinting_attack
 from estimators._games.boosting import BoostingAnalyst
 from estimators._games.fingerprinting import FingerprintingAnalyst, fingerprinting_law
@@ -37,6 +36,7 @@ from estimators._memorizers import (
     SignedMemorizer,
     SwitchingMemorizer,
 )
+from estimators._neighbours import Neighbours
 from estimators._population import Population
 from estimators._rare_feature import RareFeature
 from estimators._risks import best_risk, sample_excess_risks

@@ -262,5 +262,3 @@ class ExactLaw:
     ) -> Enclosure:
         known, omitted = Fraction(int(terms @ self.weights), unit * self.total), self.omitted
         return Enclosure(known + omitted * low, known + omitted * high)
-
-

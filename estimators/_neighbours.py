@@ -40,5 +40,3 @@ class Neighbours:
     index: int
     z: Any
     change: float
-
-

@@ -7,13 +7,13 @@ from typing import Any
 import joblib
 
 from verification._arguments import whole
-from verification._types import MOST_TRIALS
 from verification._execution.folder import PathName, chunk_folder
+from verification._failures import RunError
 from verification._harness.claims import Profile
 from verification._harness.driver import Progress, run
-from verification._failures import RunError
 from verification._report.files import ALL_FIGURES, check_report_folder, write_report
 from verification._results import Results
+from verification._types import MOST_TRIALS
 
 
 def run_and_report(

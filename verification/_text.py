@@ -2,11 +2,8 @@
 
 import difflib
 import re
-import traceback
 from collections.abc import Iterable, Mapping
 from decimal import ROUND_CEILING, Context
-from pathlib import PurePath
-
 
 STRONGER = "stronger than every theorem that gapcheck knows, preprints aside"
 
@@ -64,5 +61,3 @@ def nearest(name: str, valid: Iterable[str]) -> str:
         name, names, 1, 0.4
     )
     return f"; the nearest is {matches[0]}" if matches else ""
-
-

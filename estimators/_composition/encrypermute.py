@@ -144,7 +144,9 @@ class Encrypermute:
             distances.append(
                 sum((max(Fraction(0), s - Fraction(1, outputs)) for s in shares), Fraction(0))
             )
-        return ExactLaw.from_atoms([(distance, Fraction(1, len(distances))) for distance in distances], 0, 1)
+        return ExactLaw.from_atoms(
+            [(distance, Fraction(1, len(distances))) for distance in distances], 0, 1
+        )
 
     def _publish(self, points: Sequence[int], rng: Seed) -> int:
         if len(set(points)) < self.n:
@@ -173,5 +175,3 @@ def hidden_points(n: int, k: int) -> int:
     rounded_up = k**k < n ** (20 * nearest) if near_tie else estimate < nearest
     t = nearest - 1 if rounded_up else nearest
     return min(t, n - k)
-
-

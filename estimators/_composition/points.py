@@ -2,11 +2,9 @@
 
 import bisect
 import math
-from collections.abc import Collection, Sequence
-from fractions import Fraction
+from collections.abc import Sequence
 
 from estimators._arguments import generator_of, whole
-from estimators._laws import ExactLaw
 from estimators._types import Seed
 
 MOST_POINTS = 10**5
@@ -121,5 +119,3 @@ def random_below(limit: int, rng: Seed) -> int:
         number = int.from_bytes(generator.bytes(math.ceil(bits / 8))) % (1 << bits)
         if number < limit:
             return number
-
-

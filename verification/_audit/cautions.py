@@ -6,10 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from verification._types import Array
 from verification._audit.data import Data
 from verification._audit.losses import BoundedLoss
 from verification._text import counted, number
+from verification._types import Array
 
 
 def refuse_copied_test(data: Data) -> None:

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from verification._arguments import between
-from verification._types import Array, Rows
 from verification._tables import Given, Table
+from verification._types import Array, Rows
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -13,8 +13,7 @@ from typing import Any
 import numpy as np
 
 from verification._extras import optional
-from verification._failures import RunError
-from verification._failures import describe_failure
+from verification._failures import RunError, describe_failure
 
 _GLOBAL_GENERATORS = threading.RLock()  # a Dask worker may run several fits in threads
 

@@ -6,11 +6,11 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import logsumexp
 
-from verification._types import Array
 from verification._audit.losses import BoundedLoss
 from verification._results.audit import HeldOut
 from verification._statistics.intervals import clopper_pearson
 from verification._text import number, rounded_up
+from verification._types import Array
 
 
 def held_out(losses: Array, loss: BoundedLoss, delta: float) -> HeldOut:

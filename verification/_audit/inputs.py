@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any, Protocol, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from verification._types import Array, Rows
 from verification._tables import Given
 from verification._tables.encoding import marks_categories, one_hot
+from verification._types import Array, Rows
 
 if TYPE_CHECKING:
     from pandas import DataFrame

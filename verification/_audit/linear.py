@@ -11,13 +11,13 @@ from scipy.special import expit
 
 from estimators import GradientDescent, Population, RegularizedERM
 from verification._arguments import positive, whole
-from verification._types import LARGEST_SAMPLE, Array, Rows
 from verification._audit.data import Data
 from verification._audit.losses import BoundedLoss, Output, span
 from verification._audit.models import Derivation, Fit, Sample
 from verification._audit.preparation import Columns, rows_to_set_aside
 from verification._guarantee import proved_stability
 from verification._text import counted, nearest, number
+from verification._types import LARGEST_SAMPLE, Array, Rows
 
 PARAMETERS = {
     "logistic": ("lam", "C", "radius"),

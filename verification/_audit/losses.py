@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from verification._arguments import positive
-from verification._types import Array
 from verification._text import nearest, number
+from verification._types import Array
 
 # A class's place among the labels; a row of chances; a number whose sign picks one of two classes;
 # or a regressor's value.

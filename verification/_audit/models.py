@@ -7,8 +7,8 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from verification._types import Array, Rows
 from verification._audit.losses import BoundedLoss, Output
+from verification._types import Array, Rows
 
 
 @dataclass(frozen=True, eq=False)

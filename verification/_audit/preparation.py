@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from verification._types import Array, Rows
 from verification._tables.encoding import marks_categories, one_hot
+from verification._types import Array, Rows
 
 if TYPE_CHECKING:
     from pandas import DataFrame

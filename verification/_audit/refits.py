@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from verification._types import Array, Rows
 from verification._audit.losses import BoundedLoss
 from verification._audit.models import Fit, Model, Sample
 from verification._instances.protocols import Column, Envelope
@@ -14,6 +13,7 @@ from verification._results import FigureRecord, HistogramPanel
 from verification._results.audit import GapSummary
 from verification._statistics.streams import Stream
 from verification._topics.stability.instances import GAP
+from verification._types import Array, Rows
 
 UNSEEN, OUT_OF_BAG, RESAMPLED = "unseen", "out_of_bag", "resampled"
 _LABELS = {UNSEEN: "unseen rows", OUT_OF_BAG: "out of bag", RESAMPLED: "resampled"}

@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from verification._arguments import whole
-from verification._types import LARGEST_SAMPLE
+from verification._arguments import call, probability, whole
 from verification._audit.cautions import refuse_copied_test
 from verification._audit.data import Data
 from verification._audit.estimator import imported
@@ -21,12 +20,12 @@ from verification._audit.scikit import ScikitModel
 from verification._audit.study import Provenance, Study, own_sample
 from verification._execution.folder import PathName
 from verification._harness.driver import Progress
-from verification._arguments import call, probability
 from verification._report.files import check_report_folder
 from verification._results import Origin
 from verification._running import checked_seed, run_and_report
 from verification._tables import ReadOptions, Table, read_table, table_of
 from verification._text import nearest
+from verification._types import LARGEST_SAMPLE
 
 _FIGURES = ("gaps",)
 _MOST_TRIALS = 10**6

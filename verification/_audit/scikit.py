@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from verification._types import Rows
 from verification._audit import predictions, scikit_theory
 from verification._audit.data import Data
 from verification._audit.estimator import (
@@ -26,6 +25,7 @@ from verification._extras import optional
 from verification._failures import RunError
 from verification._tables import Given
 from verification._tables.encoding import MOST_CELLS
+from verification._types import Rows
 
 _ENCODERS = {"ColumnTransformer", "OneHotEncoder", "OrdinalEncoder", "TargetEncoder"}
 _METHODS: dict[Output, str] = {

@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 
 import bounds
 from estimators import Population, RegularizedERM
-from verification._audit.objectives import OBJECTIVES
-from verification._types import Array, Rows
 from verification._audit.models import Derivation
+from verification._audit.objectives import OBJECTIVES
 from verification._text import number
+from verification._types import Array, Rows
 
 _KNOWN = ("LogisticRegression", "Ridge", "LinearSVC")
 # Options that the proof allows for, or that steer only the solver, whose error is certified.

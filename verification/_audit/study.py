@@ -8,7 +8,6 @@ import numpy as np
 
 import bounds
 from estimators import TrialError
-from verification._instances.simple import constant_law
 from verification._audit import holdout, refits
 from verification._audit.cautions import cautions
 from verification._audit.data import Data
@@ -16,17 +15,15 @@ from verification._audit.losses import BoundedLoss
 from verification._audit.models import Derivation, Fit, Model, Sample
 from verification._audit.refits import OUT_OF_BAG, RESAMPLED, UNSEEN, Probe, Refits
 from verification._execution.evidence import Evidence
+from verification._failures import RunError
 from verification._guarantee import tail_bounds
 from verification._harness.claims import Profile, Subject, under
-from verification._failures import RunError
-from verification._instances.protocols import Column
-from verification._instances.simple import Enumerated, Repeated
+from verification._instances.simple import Repeated
 from verification._own.declared import DECLARED, search_id, search_subject
 from verification._results import FigureRecord, Parameters
 from verification._results.audit import AuditGuarantee, AuditRecord, ColumnUse, HeldOut
 from verification._text import counted, instance_name, number
 from verification._topics.stability.claims import STABLE, TOPIC, tail_claim
-
 
 
 @dataclass(frozen=True)
@@ -150,7 +147,11 @@ class Study:
         )
         return Profile(
             name="audit",
-            claims=under(TOPIC, replace(DECLARED, source="derived by the audit"), *map(tail_claim, tail_bounds())),
+            claims=under(
+                TOPIC,
+                replace(DECLARED, source="derived by the audit"),
+                *map(tail_claim, tail_bounds()),
+            ),
             subjects=(replace(search, unmet=unmet), sampled),
             shown=(sampled,),
             topics=(TOPIC,),

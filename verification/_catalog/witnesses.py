@@ -28,7 +28,9 @@ class WitnessRecord:
     source: str = "derived in docs/derivations.md"
     status: Literal["published", "derived"] = "derived"
     type: "type[Any] | None"  # built from n, gamma and its `tuning`; None if only refute has it
-    tuning: Callable[..., dict[str, Any]] = lambda **_: {}  # its other arguments, at n, gamma, delta
+    tuning: Callable[..., dict[str, Any]] = (
+        lambda **_: {}
+    )  # its other arguments, at n, gamma, delta
     coin: Callable[[int, Fraction], list[coins.Knots] | None] | None = None
     is_sampled: bool = False  # the suite also samples it, to hold the sampled path to the exact one
     is_partial: bool = False  # its law is known from below only, and it has a `minorant_law`

@@ -47,7 +47,7 @@ def verify(
     from verification import _verify
     from verification._cli.progress import show_progress
     from verification._report import summary
-    from verification._report.files import REPORT_NAME, write_pages
+    from verification._report.files import REPORT_NAME
 
     with show_progress() as progress:
         results = _verify.verify(
@@ -78,7 +78,7 @@ def report(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder of an earlier run.")],
 ) -> None:
     """Write a report again from DIR/results.json."""
-    from verification._report.files import REPORT_NAME, write_pages
+    from verification._report.files import write_pages
     from verification._results import Results
 
     try:

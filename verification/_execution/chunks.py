@@ -5,10 +5,9 @@ import hashlib
 import numpy as np
 
 from estimators import TrialError
-from verification._types import Array
-from verification._failures import RunError
+from verification._failures import RunError, describe_failure
 from verification._instances.protocols import SampledInstance
-from verification._failures import describe_failure
+from verification._types import Array
 
 
 def digest(instance: SampledInstance) -> str:

@@ -10,14 +10,13 @@ from typing import Any
 import cloudpickle
 from threadpoolctl import threadpool_limits
 
-from verification._types import Array
 from verification._execution.chunks import draw_chunk
 from verification._execution.evidence import ChunkFile
 from verification._execution.identity import code_digest
 from verification._execution.pickling import pack
 from verification._execution.workers import Workers
-from verification._failures import RunError
-from verification._failures import describe_failure
+from verification._failures import RunError, describe_failure
+from verification._types import Array
 
 _TASK_SECONDS = 0.5  # chunks are sent out in runs of about this much work
 _TASK_VALUES = 2**19

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from verification._types import Array
 from verification._execution.chunks import draw_chunk
 from verification._failures import RunError
 from verification._instances.protocols import AnyInstance, SampledInstance
 from verification._statistics.streams import BLOCK, Stream
+from verification._types import Array
 
 
 class ChunkFile:

@@ -17,8 +17,8 @@ from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
 from verification._execution.pickling import ByValue, file_of, is_users_module, users_files
-from verification._sources import PACKAGES, is_ours
 from verification._failures import describe_failure
+from verification._sources import PACKAGES, is_ours
 
 _REPORTED = ("gapcheck", "numpy", "scipy", "numba", "statsmodels")
 # What Python adds to a class or a module, and what does not change how it behaves.

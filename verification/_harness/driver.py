@@ -14,14 +14,14 @@ from typing import Any, TypeAlias
 
 from verification._execution.drawing import Drawing
 from verification._execution.evidence import Evidence
-from verification._harness.forecast import forecast
 from verification._execution.identity import versions
 from verification._execution.workers import hired
-from verification._harness.claims import About, Profile
 from verification._failures import blaming
-from verification._instances.protocols import AnyInstance, SampledInstance
+from verification._harness.claims import About, Profile
+from verification._harness.forecast import forecast
 from verification._harness.plan import Planned, plan, select, with_requirements
 from verification._harness.verdicts import inapplicable, judge
+from verification._instances.protocols import AnyInstance, SampledInstance
 from verification._results import (
     Check,
     ColumnSummary,

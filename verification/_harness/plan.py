@@ -8,8 +8,8 @@ from decimal import ROUND_DOWN, Context
 from fnmatch import fnmatchcase
 from typing import TypeVar
 
-from verification._harness.claims import Claim, Profile, Subject
 from verification._failures import RunError, blaming
+from verification._harness.claims import Claim, Profile, Subject
 from verification._instances.protocols import AnyInstance, SampledInstance
 from verification._results import MEANT_TO_FAIL, LeftOut, Parameters
 from verification._statistics.statistic import Question

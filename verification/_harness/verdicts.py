@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
-from verification._harness.claims import Claim
 from verification._failures import RunError
-from verification._instances.protocols import SampledInstance
+from verification._harness.claims import Claim
 from verification._harness.plan import Planned
+from verification._instances.protocols import SampledInstance
 from verification._results import Check, LeftOut, Verdict
 from verification._statistics.statistic import Measurement, Question
 

@@ -1,8 +1,7 @@
 """Instances: all that the driver knows about the things it measures."""
 
 import math
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Protocol, Self, TypeAlias, runtime_checkable
 
@@ -10,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from estimators import ExactLaw
-from verification._types import Array
 from verification._results import Parameters
+from verification._types import Array
 
 
 @dataclass(frozen=True)

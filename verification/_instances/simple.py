@@ -7,9 +7,9 @@ from fractions import Fraction
 import numpy as np
 
 from estimators import ExactLaw, TrialError
+from verification._failures import describe_failure
 from verification._instances.protocols import Column
 from verification._results import Parameters
-from verification._failures import describe_failure
 from verification._text import instance_name
 
 EVENT = Column(0, 1)

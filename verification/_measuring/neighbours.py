@@ -1,7 +1,6 @@
 """Search for two samples that differ in one point, and on which a function differs most."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 

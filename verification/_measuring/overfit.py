@@ -45,4 +45,6 @@ def collision_law(n: int, bits: int) -> ExactLaw:
     for i in range(n):
         distinct = distinct * max(0, 2**bits - i) >> bits  # rounded down, by under n in all
     chances = (distinct, max(0, (1 << precision) - distinct - n))
-    return ExactLaw.from_atoms([(Fraction(v), Fraction(c, 1 << precision)) for v, c in enumerate(chances)], 0, 1)
+    return ExactLaw.from_atoms(
+        [(Fraction(v), Fraction(c, 1 << precision)) for v, c in enumerate(chances)], 0, 1
+    )

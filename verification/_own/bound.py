@@ -1,25 +1,19 @@
 """Hold a user's bound against every built-in witness and learner."""
 
 import functools
-import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
 
+from verification._arguments import call, name_of
 from verification._execution.evidence import Evidence
 from verification._execution.folder import PathName
-from verification._harness.claims import Claim, Profile, under
-from verification._failures import blaming
-from verification._arguments import arguments_of, call, name_of
+from verification._harness.claims import Profile, under
 from verification._own.unit_bound import UnitBound, stable_subjects
-from verification._results import Check, CurvePanel, FigureRecord, Parameters, Results
+from verification._results import CurvePanel, FigureRecord, Results
 from verification._running import run_and_report
-from verification._text import STRONGER, counted, exactly, nearest, number
-from verification._topics.applications.claims import unstable
 from verification._topics.curves import curve
 from verification._topics.profiles import built_in_profile
 from verification._topics.stability.claims import STABLE, TOPIC
 from verification._topics.stability.grids import REGIMES
-from verification._topics.stability.quantities import QUANTITIES, Quantity
 
 _ID = "own.bound"
 _FIGURE = "own_bound"

@@ -1,10 +1,7 @@
 """Hold a user's function M(S, z) to its declared gamma, and to the theorems."""
 
-import functools
-import operator
-import reprlib
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,27 +9,30 @@ from numpy.typing import ArrayLike
 from pydantic import Field, InstanceOf
 
 from estimators import Neighbours, Population
-from verification._arguments import between, whole
-from verification._measuring.function import Function
-from verification._measuring.neighbours import search_neighbours
-from verification._measuring.sources import SamplerSource, Source, TableSource
-from verification._instances.simple import constant_law
-from verification._types import MOST_TRIALS
+from verification._arguments import between, call, name_of, probability, several, whole
 from verification._execution.folder import PathName
-from verification._harness.claims import Claim, Profile, Subject, under
 from verification._failures import blaming
+from verification._harness.claims import Claim, Profile, Subject, under
 from verification._instances.protocols import Column, Envelope
-from verification._instances.simple import Enumerated, Repeated
-from verification._arguments import call, name_of, probability, several
-from verification._own.declared import DECLARED, LARGEST_N, LOSS_RANGES, DeclaredFunction, checked_sampler
+from verification._instances.simple import Repeated
+from verification._measuring.function import Function
+from verification._measuring.sources import Source, TableSource
+from verification._own.declared import (
+    DECLARED,
+    LARGEST_N,
+    LOSS_RANGES,
+    DeclaredFunction,
+    checked_sampler,
+)
 from verification._own.rehearsal import rehearse
-from verification._results import Parameters, Results
+from verification._results import Results
 from verification._running import checked_seed, run_and_report
-from verification._statistics.moments import Mean
 from verification._statistics.widened import Widened
-from verification._text import instance_name, number
+from verification._text import instance_name
 from verification._topics.stability.claims import STABLE, THEOREMS, TOPIC
 from verification._topics.stability.instances import GAP
+from verification._types import MOST_TRIALS
+
 
 class StabilityResults(Results):
     """`neighbours` holds, for each n, the pair that moved M the most. It is not stored on disk."""
@@ -76,7 +76,15 @@ def check_stability(
     deltas = tuple(probability("delta", d) for d in several("delta", delta))
     calls, seed = whole("search", search, 1, 10**9), checked_seed(seed)
     cases = [
-        DeclaredFunction(instance_name(name, {"n": size}), function, source, size, _gamma_at(gamma, size), calls, seed)
+        DeclaredFunction(
+            instance_name(name, {"n": size}),
+            function,
+            source,
+            size,
+            _gamma_at(gamma, size),
+            calls,
+            seed,
+        )
         for size in (whole("n", size, 1, LARGEST_N) for size in several("n", n))
     ]
     draws = whole("fresh", 4 * max(c.n for c in cases) if fresh is None else fresh, 1, 10**8)
@@ -90,7 +98,9 @@ def check_stability(
     profile = Profile(
         name="check_stability",
         claims=under(TOPIC, DECLARED, *theorems),
-        subjects=tuple(s for case in cases for s in (case.search, _gaps(case, draws, count, deltas))),
+        subjects=tuple(
+            s for case in cases for s in (case.search, _gaps(case, draws, count, deltas))
+        ),
         topics=(TOPIC,),
         origin=call("check_stability", name, n=n, gamma=gamma, **given),
         lead=lambda _: [case.finding() for case in cases if case.searched],

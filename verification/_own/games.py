@@ -1,7 +1,7 @@
 """A user's mechanism against the built-in analysts, and a user's analyst against the mechanisms."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,15 +17,12 @@ from estimators import (
     SampleMean,
     play,
 )
-from verification._arguments import positive, whole
-from verification._types import MOST_TRIALS
+from verification._arguments import call, name_of, positive, probability, require_methods, whole
 from verification._execution.evidence import Evidence
 from verification._execution.folder import PathName
 from verification._harness.claims import Claim, Profile, Subject, under
 from verification._instances.protocols import Column
 from verification._instances.simple import Repeated
-from collections.abc import Generator
-from verification._arguments import require_methods, call, name_of, probability
 from verification._own.rehearsal import rehearse
 from verification._results import Origin, Parameters, Results, TableRecord, Topic
 from verification._running import run_and_report
@@ -33,6 +30,7 @@ from verification._statistics.quantiles import Quantile
 from verification._text import instance_name, number
 from verification._topics.adaptive.claims import CLAIMS
 from verification._topics.adaptive.instances import tuned_mechanisms
+from verification._types import MOST_TRIALS
 
 _LARGEST_N, _MOST_QUERIES = 10**6, 10**6
 _COLUMNS = dict.fromkeys(("max_error", "max_overfit"), Column(0, 1))  # both are capped at 1
@@ -202,7 +200,9 @@ class _AsksItsLast:
     def population(self, n: int, rng: np.random.Generator) -> Any:
         return self.analyst.population(n, rng)
 
-    def queries(self, population: Any, rng: np.random.Generator) -> Generator[Any, float | None, Any]:
+    def queries(
+        self, population: Any, rng: np.random.Generator
+    ) -> Generator[Any, float | None, Any]:
         last = yield from self.analyst.queries(population, rng)
         yield last > 0
 

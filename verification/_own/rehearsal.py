@@ -5,7 +5,6 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from verification._harness.claims import Profile
 from verification._instances.protocols import AnyInstance, SampledInstance
 
 

@@ -36,7 +36,9 @@ class UnitBound:
         if statistic is None and "delta" not in takes:
             raise ValueError(f"statistic must be given: one of {', '.join(QUANTITIES)}")
         if (statistic := statistic or "tail") not in QUANTITIES:
-            raise ValueError(f"there is no statistic {statistic!r}{nearest(str(statistic), QUANTITIES)}")
+            raise ValueError(
+                f"there is no statistic {statistic!r}{nearest(str(statistic), QUANTITIES)}"
+            )
         quantity = QUANTITIES[statistic]
         if "delta" in takes and not quantity.sweeps:
             raise ValueError(f"the bound takes delta, and {statistic} has none")
@@ -85,16 +87,13 @@ class UnitBound:
 
         strongest = max(checks, key=factor, default=None)
         if strongest is None or factor(strongest) <= 1 + 1e-9:
-            return (
-                "The bound is not refuted. On these instances it is nowhere below the best proved one."
-            )
+            return "The bound is not refuted. On these instances it is nowhere below the best proved one."
         return (
             f"This bound is {STRONGER}, by a "
             f"factor of up to {number(factor(strongest))} (at {_place(strongest)}). The witnesses "
             "cannot decide that range: a false bound there can pass every check below. It is not "
             "refuted, and not proved."
         )
-
 
 
 def _unit_point(params: Parameters) -> dict[str, float]:
@@ -105,5 +104,3 @@ def _unit_point(params: Parameters) -> dict[str, float]:
 def _place(check: Check) -> str:
     symbols = {"n": "n", "gamma": "γ", "delta": "δ"}
     return ", ".join(f"{symbols[k]} = {number(v)}" for k, v in _unit_point(check.params).items())
-
-

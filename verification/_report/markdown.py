@@ -4,7 +4,6 @@ import base64
 import math
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 

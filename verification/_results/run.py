@@ -198,7 +198,9 @@ class Results(Record):
                 return "[\n" + ",\n".join(map(encode, value)) + "\n]"
             return json.dumps(value, allow_nan=False, ensure_ascii=False, separators=(",", ":"))
 
-        unused = {name for name in ("origin", "lead", "audit", "spare_figures") if not getattr(self, name)}
+        unused = {
+            name for name in ("origin", "lead", "audit", "spare_figures") if not getattr(self, name)
+        }
         stored = self.model_dump(exclude=unused)
         fields = (f'"{name}": {encode(value)}' for name, value in stored.items())
         text = "{\n" + ",\n".join(fields) + "\n}\n"

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from estimators import Enclosure, ExactLaw
-from verification._types import Array
 from verification._failures import RunError
 from verification._instances.protocols import Column
 from verification._statistics.intervals import (
@@ -21,6 +20,7 @@ from verification._statistics.intervals import (
 )
 from verification._statistics.statistic import Measurement, Question
 from verification._statistics.streams import Stream
+from verification._types import Array
 
 
 class _Truncation(NamedTuple):

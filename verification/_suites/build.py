@@ -12,11 +12,7 @@ from typing import Any
 import numpy as np
 
 from estimators import (
-    FixedOrderSGD,
-    GradientDescent,
     Population,
-    PrivatePredictor,
-    RegularizedERM,
 )
 from verification._catalog.learners import LEARNERS
 from verification._harness.claims import Claim, Profile, Subject

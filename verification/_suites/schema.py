@@ -17,9 +17,9 @@ from pydantic import (
 )
 from pydantic_core import PydanticCustomError
 
-from verification._types import LARGEST_SAMPLE, MOST_TRIALS
 from verification._execution.folder import PathName
 from verification._text import nearest
+from verification._types import LARGEST_SAMPLE, MOST_TRIALS
 
 _LARGEST_FILE = 2**20
 _FORMAT = 1

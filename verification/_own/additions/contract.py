@@ -121,7 +121,9 @@ def _against_simulation(law: ExactLaw, declared: DeclaredFunction, seed: int) ->
     """
     rng, n = np.random.default_rng([seed, 1]), declared.n
     with blaming("your witness, in a simulation,"):
-        gaps = np.sort([declared.function.gap(declared.source, n, _FRESH, rng) for _ in range(_SAMPLES)])
+        gaps = np.sort(
+            [declared.function.gap(declared.source, n, _FRESH, rng) for _ in range(_SAMPLES)]
+        )
     shift = math.sqrt(math.log(4 * _SAMPLES / _FALSE_ALARM) / (2 * _FRESH))
     band = math.sqrt(math.log(4 / _FALSE_ALARM) / (2 * _SAMPLES))
     for gap in gaps.tolist():

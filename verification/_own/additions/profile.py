@@ -21,7 +21,11 @@ _EXACT_DELTAS = (0.05, 1e-3, 1e-6)
 
 
 def profile_with(
-    base: Profile, claims: Sequence[Claim], witnesses: Sequence[Any], learners: Sequence[Any], seed: int
+    base: Profile,
+    claims: Sequence[Claim],
+    witnesses: Sequence[Any],
+    learners: Sequence[Any],
+    seed: int,
 ) -> Profile:
     """Hold new claims to the subjects of `base`, and all claims to new witnesses and learners."""
     _check_lists(claims, witnesses, learners)
@@ -62,7 +66,9 @@ def profile_with(
     )
 
 
-def _check_lists(claims: Sequence[Claim], witnesses: Sequence[Any], learners: Sequence[Any]) -> None:
+def _check_lists(
+    claims: Sequence[Claim], witnesses: Sequence[Any], learners: Sequence[Any]
+) -> None:
     for name, given in {"claims": claims, "witnesses": witnesses, "learners": learners}.items():
         if not isinstance(given, list | tuple):
             raise ValueError(f"{name} must be a list, got {given!r}")

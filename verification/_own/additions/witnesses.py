@@ -39,7 +39,10 @@ class AddedWitness:
         def law() -> ExactLaw:
             with blaming(f"the law of your witness {name}"):
                 found = witness.law()
-            if not isinstance(found, ExactLaw) or not -1 <= min(found.support) <= max(found.support) <= 1:
+            if (
+                not isinstance(found, ExactLaw)
+                or not -1 <= min(found.support) <= max(found.support) <= 1
+            ):
                 raise ValueError(f"law must return an ExactLaw within [-1, 1], got {found!r}")
             return found
 

@@ -8,19 +8,18 @@ import numpy as np
 
 import bounds
 from estimators import GaussianNoise, attack_until_won
-from verification._types import Array
 from verification._execution.evidence import Evidence
 from verification._instances.protocols import Column
 from verification._instances.simple import Repeated
 from verification._results import CurvePanel, FigureRecord
 from verification._topics.curves import curve
+from verification._types import Array
 
 # Small enough that the answers stay within eps, so that the game is lost by overfitting.
 _NOISE_PER_EPS = 1 / 5
 _MOST_ROUNDS = 10**6
 _EPSILONS = (0.18, 0.25, 0.33)
 _DELTA = 0.05
-
 
 
 @dataclass(frozen=True)

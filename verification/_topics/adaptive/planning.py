@@ -8,7 +8,9 @@ from verification._text import number
 from verification._types import LARGEST_COUNT
 
 
-def holdout_plan(n: int, width: float, queries: int | None, delta: float, records: int | None) -> list[str]:
+def holdout_plan(
+    n: int, width: float, queries: int | None, delta: float, records: int | None
+) -> list[str]:
     if not 0 < width < 0.5:
         raise ValueError(f"width must be between 0 and 0.5, which is vacuous; got {width:g}")
     if queries is not None and queries < 1:

@@ -19,13 +19,12 @@ from estimators import (
     measure_stability,
     sample_excess_risks,
 )
-from verification._instances.simple import constant_law
-from verification._measuring.lemmas import examples
-from verification._types import Array
 from verification._instances.protocols import Column
-from verification._instances.simple import Enumerated, computed
+from verification._instances.simple import Enumerated, computed, constant_law
+from verification._measuring.lemmas import examples
 from verification._results import Parameters
 from verification._topics.stability.instances import LearnerOnTable
+from verification._types import Array
 
 _ROUNDING = 1e-12  # allowed for in a difference of two computed losses
 

@@ -5,12 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
 import bounds
-from verification._types import LARGEST_COUNT
 from verification._guarantee import tail_bounds
 from verification._text import number, rounded_up
+from verification._types import LARGEST_COUNT
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from estimators import Composition, Encrypermute, TwoAlgorithmComposition, random_points
+from verification._instances.protocols import Column
+from verification._instances.simple import EVENT, Enumerated, Repeated
 from verification._measuring.overfit import (
     coin_overfit,
     collision_law,
@@ -14,8 +16,6 @@ from verification._measuring.overfit import (
     point_bits,
     read_as_points,
 )
-from verification._instances.protocols import Column
-from verification._instances.simple import EVENT, Enumerated, Repeated
 from verification._results import Parameters
 from verification._text import instance_name
 

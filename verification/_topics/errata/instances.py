@@ -3,9 +3,9 @@
 import numpy as np
 
 from estimators import fingerprinting_attack
-from verification._measuring.lemmas.examples import read_sample, spelling_mean
 from verification._instances.protocols import Column
 from verification._instances.simple import Repeated
+from verification._measuring.lemmas.examples import read_sample, spelling_mean
 from verification._text import instance_name
 from verification._topics.applications.instances import exponent
 

@@ -8,9 +8,9 @@ from fractions import Fraction
 import numpy as np
 
 import bounds
-from verification._measuring.lemmas import examples
 from verification._execution.evidence import Evidence
 from verification._harness.claims import Claim, Profile, Subject, under
+from verification._measuring.lemmas import examples
 from verification._results import TableRecord, Topic
 from verification._statistics.moments import Mean
 from verification._statistics.quantiles import Quantile

@@ -10,11 +10,10 @@ from fractions import Fraction
 import numpy as np
 
 from estimators import ExactLaw
-from verification._instances.simple import constant_law
+from verification._instances.protocols import Column
+from verification._instances.simple import Enumerated, computed, constant_law
 from verification._measuring.lemmas import selection
 from verification._measuring.lemmas.functions import TabulatedFunction, extremal_function
-from verification._instances.protocols import Column
-from verification._instances.simple import Enumerated, computed
 from verification._results import Parameters
 
 _N, _GAMMA, _ODDS = 4, Fraction(1, 8), Fraction(5, 4)

@@ -7,10 +7,10 @@ from scipy.optimize import brentq
 
 import bounds
 from estimators import ExactLaw, Memorizer
-from verification._types import Array
 from verification._execution.evidence import Evidence
 from verification._results import TableRecord
 from verification._text import number
+from verification._types import Array
 
 _DELTA = 0.05
 _WITNESSES = (Memorizer(n=10**4, gamma=1e-4), Memorizer(n=10**6, gamma=1e-3))

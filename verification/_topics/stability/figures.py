@@ -7,15 +7,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import bounds
-from verification._types import Array
 from verification._execution.evidence import Evidence
-from verification._results import CurvePanel, FigureRecord, MapPanel, Series
+from verification._results import CurvePanel, FigureRecord, Series
 from verification._statistics.streams import Stream
 from verification._text import number
 from verification._topics.curves import curve
 from verification._topics.stability.claims import TOPIC
 from verification._topics.stability.grids import REGIMES, Family
 from verification._topics.stability.instances import GAP, LearnerOnTable, SampledWitness
+from verification._types import Array
 
 _TAILS = bounds.CATALOG["tail"]
 _WITNESS = "best witness (proved lower bound)"
@@ -34,7 +34,11 @@ def _tail_bounds(x: Array, every: int, **point: ArrayLike) -> Iterator[Series]:
 
 def _moment_bounds(n: Array, gamma: Array) -> Iterator[Series]:
     # A bound has the style of the tail bound of the same name, or else one that is still free.
-    taken = [bounds.TAIL_METHODS.index(m) for m in bounds.SECOND_MOMENT_METHODS if m in bounds.TAIL_METHODS]
+    taken = [
+        bounds.TAIL_METHODS.index(m)
+        for m in bounds.SECOND_MOMENT_METHODS
+        if m in bounds.TAIL_METHODS
+    ]
     free = (style for style in itertools.count() if style not in taken)
     for record in bounds.CATALOG["second_moment"]:
         has_namesake = record.name in bounds.TAIL_METHODS

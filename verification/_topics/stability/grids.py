@@ -9,13 +9,8 @@ from scipy.optimize import brentq
 
 import bounds
 from estimators import (
-    AlignedMemorizer,
     GradientDescent,
-    Memorizer,
-    RareFeature,
     RegularizedERM,
-    SignedMemorizer,
-    SwitchingMemorizer,
 )
 from verification._catalog.learners import LEARNERS
 from verification._catalog.witnesses import ALIGNED_MEMORIZER, MEMORIZER, WITNESSES

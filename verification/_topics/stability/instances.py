@@ -6,14 +6,25 @@ from typing import Any
 
 import numpy as np
 
-from estimators import AlignedMemorizer, ExactLaw, Memorizer, Population, RegularizedERM, anes96, easy_population, hard_population, randhie, sample_gaps
+from estimators import (
+    AlignedMemorizer,
+    ExactLaw,
+    Memorizer,
+    Population,
+    RegularizedERM,
+    anes96,
+    easy_population,
+    hard_population,
+    randhie,
+    sample_gaps,
+)
 from verification._arguments import whole
 from verification._catalog.learners import LearnerRecord, Stability, ignores_order, learner_record
 from verification._catalog.witnesses import WITNESSES, WitnessRecord, witness_record
-from verification._types import LARGEST_ORDERED_SAMPLE, LARGEST_SAMPLE, Array
 from verification._instances.protocols import Column, Envelope
 from verification._results import Parameters
 from verification._text import instance_name
+from verification._types import LARGEST_ORDERED_SAMPLE, LARGEST_SAMPLE, Array
 
 GAP = "gap"
 MINORANT = "minorant"  # a witness's gap where that is known, and -1 elsewhere

@@ -16,12 +16,16 @@ def every_bound(
     point: dict[str, Any] = {"n": n, "gamma": gamma, "loss_range": loss_range}
     tail: dict[str, Any] = point | {"delta": delta, "two_sided": two_sided}
     tails = {r: bounds.tail(**tail, method=r.name) for r in bounds.CATALOG["tail"]}
-    moments = {r: bounds.second_moment(**point, method=r.name) for r in bounds.CATALOG["second_moment"]}
+    moments = {
+        r: bounds.second_moment(**point, method=r.name) for r in bounds.CATALOG["second_moment"]
+    }
     upper = {
         "tail": _marked(tails, loss_range),
         "second_moment": _marked(moments, loss_range**2),
         "mean": {"mean": _row(bounds.mean(**point), loss_range, "published", is_best=True)},
-        "abs_mean": {"abs_mean": _row(bounds.abs_mean(**point), loss_range, "published", is_best=True)},
+        "abs_mean": {
+            "abs_mean": _row(bounds.abs_mean(**point), loss_range, "published", is_best=True)
+        },
     }
     floor = 0 if two_sided else -loss_range
     lower = {

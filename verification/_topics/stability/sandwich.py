@@ -3,12 +3,12 @@
 import numpy as np
 
 import bounds
-from verification._types import Array
 from verification._execution.evidence import Evidence
 from verification._results import CurvePanel, FigureRecord, TableRecord
 from verification._text import number
 from verification._topics.curves import curve
 from verification._topics.stability.claims import TOPIC
+from verification._types import Array
 
 _SIZES = (1e4, 1e8)
 _DELTAS = (0.05, 1e-3, 1e-6, 1e-12)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from estimators import GradientDescent, Memorizer, RegularizedERM
 from verification._catalog.witnesses import NOTATION, WITNESSES
 from verification._execution.evidence import Evidence
-from verification._results import TableRecord
 from verification._harness.claims import About, Claim, Profile, Subject, under
+from verification._results import TableRecord
 from verification._topics.stability import best_bound, figures, sandwich
 from verification._topics.stability.claims import (
     CROSS_CHECKS,
