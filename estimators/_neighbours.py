@@ -30,6 +30,7 @@ class Neighbours:
     --------
     For the function that returns the mean of its sample:
 
+    >>> import numpy as np
     >>> pair = Neighbours(np.array([0, 0]), np.array([0, 1]), index=1, z=0, change=0.5)
     >>> float(abs(pair.first.mean() - pair.second.mean())) == pair.change
     True

@@ -1,7 +1,8 @@
-"""The rules on imports that docs/architecture.md states."""
+"""The rules on imports that import-linter cannot state. `make lint` checks the layers."""
 
 import ast
 import importlib
+import subprocess
 import sys
 from pathlib import Path
 
@@ -29,12 +30,26 @@ def anywhere(folder):
     return [node for tree in trees(folder) for node in ast.walk(tree)]
 
 
+def test_no_package_imports_the_tests():
+    assert all("tests" not in imported(anywhere(package)) for package in OWN)
+
+
 @pytest.mark.parametrize(
-    ("package", "allowed"),
-    [("bounds", {"bounds"}), ("estimators", {"estimators"}), ("verification", OWN)],
+    ("words", "unneeded"),
+    [
+        (["--help"], {"numpy", "bounds", "estimators"}),
+        (
+            ["bound", "--n", "1e6", "--gamma", "1e-3"],
+            {"estimators", "verification._results", "scipy.stats"},
+        ),
+    ],
 )
-def test_theory_and_measurement_do_not_import_each_other(package, allowed):
-    assert imported(anywhere(package)) & (OWN | {"tests"}) == allowed
+def test_a_command_loads_only_what_it_needs(words, unneeded):
+    code = f"import sys; from verification._cli import main; main({words}); print(*sys.modules)"
+    printed = subprocess.check_output([sys.executable, "-c", code], text=True, cwd=ROOT)
+    loaded = set(printed.splitlines()[-1].split())
+    assert "typer" in loaded
+    assert not loaded & unneeded
 
 
 def test_bounds_needs_numpy_and_scipy_only_when_called():

@@ -125,7 +125,7 @@ class Encrypermute:
         return self._reveal(output, self._pad(key))
 
     def dependence_law(self) -> ExactLaw:
-        """Enumerate how much the output depends on the set of points, which is the paper's Claim 3.2.
+        """Enumerate how much the output depends on the set of points (the paper's Claim 3.2).
 
         It tries every order of every set of n distinct points, so the domain must be tiny.
 

@@ -39,6 +39,11 @@ def test_random_points_match_mpmath(n, gamma, delta):
     assert_matches_oracle(n, gamma, delta)
 
 
+def test_every_record_has_an_oracle():
+    assert set(oracle.tails(100, 0.01, 0.05)) == set(bounds.TAIL_METHODS)
+    assert set(oracle.second_moments(100, 0.01)) == set(bounds.SECOND_MOMENT_METHODS)
+
+
 def test_reference_row():
     got = [bounds.tail(n=1e6, gamma=1e-3, delta=0.01, method=m) for m in bounds.TAIL_METHODS]
     expected = [6.07323, 3.03737, 0.925234, 0.541154, 0.0406155, 8.52636, 0.421328, 0.00807107]

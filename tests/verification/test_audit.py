@@ -22,6 +22,7 @@ from sklearn.tree import DecisionTreeClassifier
 import bounds
 from verification import Results, RunError, audit, plot_gaps
 from verification._audit.holdout import upper_mean
+from verification._audit.losses import NAMES
 from verification._cli import main
 
 LOANS = Path(__file__).parents[2] / "examples" / "loans.csv"
@@ -296,3 +297,8 @@ def test_a_fitted_learner_is_fitted_afresh_and_a_frozen_one_is_refused():
     assert found.error_rate.loss < 0.3
     with pytest.raises(ValueError, match="FrozenEstimator"):
         audit(X, Y, make_pipeline(frozen.FrozenEstimator(wrong)), **FAST)
+
+
+def test_the_commands_help_names_every_loss(capsys):
+    assert main(["audit", "--help"]) == 0
+    assert ", ".join(NAMES) in " ".join(capsys.readouterr().out.split())

@@ -28,7 +28,7 @@ def test_bound_marks_the_best_and_the_vacuous(capsys):
     rows = [line.split() for line in capsys.readouterr().out.splitlines()]
     assert ["chebyshev", "0.0406155", "derived"] in rows
     assert ["influence", "0.00807107", "best,", "derived"] in rows
-    assert ["bkz", "8.52636", "vacuous"] in rows
+    assert ["bkz", "8.52636", "vacuous,", "derived"] in rows
     assert ["log_free", "0.421328", "preprint"] in rows
     assert main([*arguments, "--json", "--loss-range", "2", "--two-sided"]) == 0
     got = json.loads(capsys.readouterr().out)["upper"]["tail"]["feldman_vondrak"]
@@ -72,7 +72,7 @@ def test_claims_lists_and_explains(capsys):
         ("plan holdout --n 0 --width 0.1", "n must be at least 1, got 0"),
         ("plan holdout --n 9 --width 0.1 --queries 0", "queries must be at least 1"),
         ("plan learner", "give one target"),
-        ("plan learner --gap -1", "gap must be positive, got -1"),
+        ("plan learner --gap -1", "gap must be a positive, finite number, got -1"),
         ("plan learner --gap 0.1 --delta 2", "delta must be strictly between 0 and 1, got 2"),
         ("plan learner --excess 0.1 --loss l1", "loss must be one of"),
         ("report missing", "cannot read missing"),

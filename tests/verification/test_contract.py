@@ -26,11 +26,12 @@ def faults(profile):
     planned = {check.claim.id for check in plan(profile)}
     controlled = {claim.control_of for claim in profile.claims if claim.id in planned}
     for claim in profile.claims:
-        yield from [f"{claim.id} has no source"] * (not claim.source)
-        yield from [f"{claim.id} has no instance"] * (claim.id not in planned)
-        yield from [f"{claim.id} has no control"] * (
-            claim.kind in PROVED and claim.id not in controlled
-        )
+        if not claim.source:
+            yield f"{claim.id} has no source"
+        if claim.id not in planned:
+            yield f"{claim.id} has no instance"
+        if claim.kind in PROVED and claim.id not in controlled:
+            yield f"{claim.id} has no control"
 
 
 @pytest.mark.parametrize("name", ["quick", "standard", "deep"])

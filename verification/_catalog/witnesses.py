@@ -80,7 +80,7 @@ WITNESSES = (
     WitnessRecord(
         name="switching_memorizer",
         label="switching memorizer",
-        formula="u(bs) if z ∉ S, and u(bs − 2) − γ otherwise, for u(x) = clip((1 + γ − γx)/2, γ, 1)",
+        formula="u(bs) if z ∉ S, and u(bs − 2) − γ if not, for u(x) = clip((1 + γ − γx)/2, γ, 1)",
         type=SwitchingMemorizer,
         coin=coins.switching,
     ),

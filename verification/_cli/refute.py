@@ -37,10 +37,8 @@ def refute(
     The bound is on the gap of a gamma-stable learner with a loss in [0, 1]. For example:
     gapcheck refute "second_moment <= gamma^2 + 1/(4*n)"
     """
-    from verification._execution.folder import check_writable
     from verification._refute import run
 
-    check_writable(out, [run.CERTIFICATE_NAME, run.EXPLANATION_NAME])
     found = run.refute(
         conjecture,
         n=_span("n", n),

@@ -1,5 +1,6 @@
 """A user's bound for a loss in [0, 1], as a claim of the harness."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -87,7 +88,10 @@ class UnitBound:
 
         strongest = max(checks, key=factor, default=None)
         if strongest is None or factor(strongest) <= 1 + 1e-9:
-            return "The bound is not refuted. On these instances it is nowhere below the best proved one."
+            return (
+                "The bound is not refuted. On these instances it is nowhere below the best "
+                "proved one."
+            )
         return (
             f"This bound is {STRONGER}, by a "
             f"factor of up to {number(factor(strongest))} (at {_place(strongest)}). The witnesses "

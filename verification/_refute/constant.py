@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from estimators._types import Array
 from verification._refute.candidates import Point, place
 from verification._refute.formula import Conjecture
 from verification._text import number
+from verification._types import Array
 
 LEAST_C, LARGEST_C = 1e-30, 1e30
 # The values of C that are tried at every point. They are closest where constants usually are.

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 import bounds
-from estimators._types import Array
 from verification._refute.candidates import Point
 from verification._refute.constant import least_constants
 from verification._refute.formula import Conjecture
 from verification._refute.region import Region
 from verification._refute.search import Approach
 from verification._refute.statistic import LeftSide
+from verification._types import Array
 
 _GROWING = 1.05
 

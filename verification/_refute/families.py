@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 from typing import TypeAlias
@@ -10,15 +10,17 @@ from typing import TypeAlias
 import numpy as np
 from scipy.stats import binom
 
-from estimators._types import Array
+from verification._catalog import coins
+from verification._catalog.coins import Knots
+from verification._catalog.witnesses import MEMORIZER, WITNESSES
 from verification._refute.candidates import Witness, exact, written
 from verification._refute.statistic import Law, LeftSide
+from verification._types import Array
 
-Knots: TypeAlias = list[tuple[int, Fraction]]
 Member: TypeAlias = tuple[str, Law, Callable[[], Witness]]
 
 PARTS = ("unseen_heads", "unseen_tails", "seen_heads", "seen_tails")
-_HALF, _ONE = Fraction(1, 2), Fraction(1)
+_HALF = Fraction(1, 2)
 _BIASES = (Fraction(2, 5), Fraction(1, 5), Fraction(1, 20))
 _MOST_STEPS = 10**5  # of the rare feature's count past its threshold
 
@@ -30,70 +32,16 @@ def members(
     step = exact(gamma)
     reach = math.sqrt(2 * max(-math.log(rarest), statistic.power)) + 6
     coin = functools.partial(_coin, n, reach)
-    family, law, witness = coin("memorizer", _HALF, _memorizer(step))
-    yield family, replace(law, mean=gamma), witness
-    if statistic.name == "mean":  # nothing passes gamma
-        return
-    yield coin("signed memorizer", _HALF, _signed(n, step))
-    if gamma <= 0.5:
-        yield coin("aligned memorizer", _HALF, _aligned(n, step))
-    if gamma > 0:
-        yield coin("clipped linear learner", _HALF, _clipped_linear(n, step))
-        yield coin("switching memorizer", _HALF, _switching(n, step))
+    for record in WITNESSES:
+        if record.coin and (parts := record.coin(n, step)):
+            family, law, witness = coin(record.label, _HALF, parts)
+            yield family, replace(law, mean=gamma) if record is MEMORIZER else law, witness
+            if statistic.name == "mean":  # the memorizer comes first, and nothing passes its gamma
+                return
     if statistic.is_tail or statistic.power > 2:
         for bias in _BIASES if n <= 10**4 else ():  # the skew fades as n grows
-            yield coin("memorizer with a biased coin", bias, _memorizer(step))
+            yield coin("memorizer with a biased coin", bias, coins.memorizer(n, step))
         yield from _rare_features(n, gamma, reach, fine)
-
-
-def _memorizer(gamma: Fraction) -> list[Knots]:
-    return [[(0, value)] for value in (gamma, _ONE, Fraction(0), 1 - gamma)]
-
-
-def _signed(n: int, gamma: Fraction) -> list[Knots]:
-    def step(base: Fraction, up: bool) -> Knots:
-        before, after = (base, base + gamma) if up else (base + gamma, base)
-        return [((n - 1) // 2, before), ((n + 1) // 2, after)]
-
-    return [step(base, unseen) for unseen in (True, False) for base in (Fraction(0), 1 - gamma)]
-
-
-def _knots(n: int, bends: Iterable[Fraction], of_sum: Callable[[int], Fraction]) -> Knots:
-    """Tabulate a function of s = heads - tails, which is linear between `bends`."""
-    near = {min(max(f((n + s) / 2), 0), n) for s in bends for f in (math.floor, math.ceil)}
-    return [(heads, of_sum(2 * heads - n)) for heads in sorted(near)]
-
-
-def _clip(value: Fraction, low: Fraction | int, high: Fraction | int) -> Fraction:
-    return Fraction(min(max(value, low), high))
-
-
-def _aligned(n: int, gamma: Fraction) -> list[Knots]:
-    def seen(base: Fraction) -> Knots:
-        bends = (Fraction(-2), Fraction(2))
-        return _knots(n, bends, lambda s: base - gamma * _clip(Fraction(s, 2), -1, 1))
-
-    return [[(0, gamma)], [(0, 1 - gamma)], seen(gamma), seen(1 - gamma)]
-
-
-def _mirrored(n: int, unseen: Knots, seen: Knots) -> list[Knots]:
-    """Treat tails as heads are treated."""
-    flipped = ([(n - heads, value) for heads, value in reversed(k)] for k in (unseen, seen))
-    return [unseen, next(flipped), seen, next(flipped)]
-
-
-def _clipped_linear(n: int, gamma: Fraction) -> list[Knots]:
-    line = _knots(n, (-1 / gamma, 1 / gamma), lambda s: _clip((1 - gamma * s) / 2, 0, 1))
-    return _mirrored(n, line, line)
-
-
-def _switching(n: int, gamma: Fraction) -> list[Knots]:
-    def unseen(s: int) -> Fraction:
-        return _clip((1 + gamma - gamma * s) / 2, gamma, 1)
-
-    end = 1 / gamma - 1
-    seen = _knots(n, (2 - end, 2 + end), lambda s: unseen(s - 2) - gamma)
-    return _mirrored(n, _knots(n, (-end, end), unseen), seen)
 
 
 def coin_witness(bias: Fraction, parts: list[Knots]) -> Witness:

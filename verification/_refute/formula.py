@@ -10,10 +10,11 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from estimators._types import Array
 from verification._arguments import arguments_of
+from verification._failures import RunError, describe_failure
 from verification._refute.statistic import MARGIN, LeftSide
 from verification._text import nearest
+from verification._types import Array
 
 _EPSILON = float(np.finfo(float).eps)
 _MOST_ROUNDING = 1e-15  # an estimate above this is likelier a jump of floor or ceil than an error
@@ -143,6 +144,8 @@ def of_function(function: Callable[..., float], statistic: str | None) -> Conjec
             value = function(**given)
         except (ArithmeticError, ValueError):  # undefined there
             return np.nan
+        except (Exception, SystemExit) as error:
+            raise RunError(f"your bound, at {given}, failed: {describe_failure(error)}") from error
         if np.ndim(value) or np.asarray(value).dtype.kind in "USc" or value is None:
             raise ValueError(f"the bound must return one real number, got {value!r}")
         return float(value)

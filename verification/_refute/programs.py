@@ -19,10 +19,10 @@ import numpy as np
 from scipy.optimize import linprog
 from scipy.sparse import csr_array, hstack, vstack
 
-from estimators._types import Array, Rows
 from verification._refute.candidates import Candidate, Point, exact
 from verification._refute.spaces import Space
 from verification._refute.statistic import MARGIN, Law, LeftSide
+from verification._types import Array, Rows
 
 _ROUNDS = 5
 _MOST_STEPS = 1e5  # from the anchor; no two cells that stability ties are over 1,002 steps apart

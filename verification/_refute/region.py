@@ -7,7 +7,7 @@ from typing import Self, TypeAlias
 
 import numpy as np
 
-from estimators._arguments import between, whole
+from verification._arguments import between, whole
 
 Span: TypeAlias = float | Sequence[float] | None
 

@@ -7,7 +7,7 @@ from decimal import ROUND_FLOOR, Context
 from pathlib import Path
 from typing import Any
 
-from estimators._arguments import whole
+from verification._arguments import whole
 from verification._execution.folder import PathName, check_writable, replace_files
 from verification._refute import context, formula
 from verification._refute.certify import certify
@@ -57,7 +57,7 @@ def refute(
         alphabet = whole("alphabet", alphabet, 2, 20)
         region = replace(region, n=sizes_for(alphabet, region.n, pinned=n is not None))
     if out is not None:
-        check_writable(out)
+        check_writable(out, [CERTIFICATE_NAME, EXPLANATION_NAME])
 
     found = _run(Search(claim, region, alphabet))
     if out is not None:

@@ -13,9 +13,9 @@ import numpy as np
 from scipy.sparse import csr_array, csr_matrix
 from scipy.sparse.csgraph import connected_components
 
-from estimators._types import Array, Rows
 from verification._refute.candidates import Witness, written
 from verification._refute.families import PARTS, coin_witness
+from verification._types import Array, Rows
 
 Counts: TypeAlias = tuple[int, ...]
 _Table: TypeAlias = Mapping[Any, Fraction]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from estimators._types import Array
+from verification._types import Array
 
 MARGIN = 1e-9  # a comparison of floats that is closer than this counts for nothing
 

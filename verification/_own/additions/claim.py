@@ -1,4 +1,4 @@
-"""A user's theorem about stable learners, and the false variants that show its checks have force."""
+"""A user's theorem about stable learners, and false variants that its checks must refute."""
 
 import re
 from collections.abc import Callable, Sequence

@@ -100,7 +100,7 @@ def _below_a_witness(own: UnitBound) -> Iterator[str]:
         value, reached = own.at(**point), own.quantity.lower(**point)
         if not (math.isfinite(value) and value >= reached * (1 - ROUNDING)):
             where = ", ".join(f"{name} = {number(given)}" for name, given in point.items())
-            yield f"at {where} the bound is {number(value)}, and a witness reaches {number(reached)}"
+            yield f"at {where} it is {number(value)}, and a witness reaches {number(reached)}"
             return
 
 

@@ -143,7 +143,7 @@ class AddedLearner:
 
 def added_learners(entry: Any, seed: int) -> Iterator[AddedLearner]:
     """Read a learner, a pair (learner, population) or a triple (learner, population, n)."""
-    parts = entry if type(entry) in (tuple, list) else (entry,)
+    parts = list(entry) if type(entry) in (tuple, list) else [entry]
     if not 1 <= len(parts) <= 3 or (parts[1:] and not isinstance(parts[1], Population)):
         raise ValueError(
             "a learner comes alone, as (learner, population) or as (learner, population, n), "

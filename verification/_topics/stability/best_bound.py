@@ -18,7 +18,7 @@ def panel(delta: float, paper_only: bool) -> MapPanel:
     labels, values = [], []
     for record in bounds.CATALOG["tail"]:
         is_compared = record.status == "published" if paper_only else record.in_best
-        value = bounds.tail(n=n, gamma=gamma, delta=delta, method=record.name)
+        value = np.asarray(bounds.tail(n=n, gamma=gamma, delta=delta, method=record.name))
         labels.append(record.marked_label)
         values.append(value if is_compared else np.full_like(value, np.inf))
     if paper_only:  # the paper has no refined second moment, so this is not the method "chebyshev"
