@@ -46,6 +46,11 @@ from bounds._queries.widths import (
     rounded_mean_width,
     splitting_width,
 )
+from bounds._race.degree import degree_tail, degree_trace
+from bounds._race.excess_risk import race_erm_lam, race_excess_risk, race_gd_step, race_gd_steps
+from bounds._race.moments import race_log_mgf, race_moment
+from bounds._race.risk import risk
+from bounds._race.tails import race_symmetric_tail, race_tail
 from bounds._record import Bound
 from bounds._upper.best_tail import BEST_TAIL_METHODS, TAIL_METHODS, tail
 from bounds._upper.moments import (
@@ -87,6 +92,8 @@ __all__ = [
     "bousquet_elisseeff_second_moment",
     "bousquet_elisseeff_tail",
     "chebyshev_tail",
+    "degree_tail",
+    "degree_trace",
     "encrypermute_overfit",
     "erm_excess_risk",
     "erm_stability",
@@ -117,10 +124,19 @@ __all__ = [
     "query_plan",
     "query_sample_size",
     "query_width",
+    "race_erm_lam",
+    "race_excess_risk",
+    "race_gd_step",
+    "race_gd_steps",
+    "race_log_mgf",
+    "race_moment",
+    "race_symmetric_tail",
+    "race_tail",
     "rare_feature_tail_lower",
     "rare_feature_threshold",
     "records_width",
     "refined_second_moment",
+    "risk",
     "rounded_mean_width",
     "sample_size",
     "second_moment",

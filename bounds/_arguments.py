@@ -63,6 +63,12 @@ def probability(name: str, value: ArrayLike) -> Array:
     return values
 
 
+def flag(name: str, value: bool) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise ValueError(f"{name} must be True or False, got {value!r}")
+    return bool(value)
+
+
 def together(**named: Array) -> tuple[Array, ...]:
     """Broadcast checked arguments, naming them if their shapes disagree."""
     try:

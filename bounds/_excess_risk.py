@@ -22,9 +22,9 @@ from bounds._arguments import (
     whole,
 )
 from bounds._learners import erm_stability, gd_stability
-from bounds._record import chosen, names
+from bounds._record import Bound
 from bounds._search import minimise_on
-from bounds._upper.best_tail import TAILS, tail
+from bounds._upper.best_tail import least_tail, tail_records
 
 
 def erm_excess_risk(
@@ -61,7 +61,8 @@ def erm_excess_risk(
     delta : array_like
         The probability with which the bound may fail, strictly between 0 and 1.
     method : str, default "best"
-        The bound on the gap to use: one of `TAIL_METHODS`, or "best". See `tail`.
+        The bound on the gap to use: one of `TAIL_METHODS`, "best" or "published"; see `tail`. This
+        learner ignores the order of its sample, so "best" includes "race_symmetric".
     radius : array_like, default 1.0
         R, the radius of the ball of weight vectors that the learner is compared against. Positive.
     lipschitz : array_like, default 1.0
@@ -86,7 +87,7 @@ def erm_excess_risk(
     from_penalty = np.multiply(lam, positive("radius", radius) ** 2 / 2)
     from_solver = np.multiply(lipschitz, solver_error)
     bias = from_penalty + from_solver
-    return result(bias + _estimation(n, gamma, delta, method, loss_range))
+    return result(bias + _estimation(n, gamma, delta, _records(method), loss_range))
 
 
 def gd_excess_risk(
@@ -128,7 +129,8 @@ def gd_excess_risk(
     delta : array_like
         The probability with which the bound may fail, strictly between 0 and 1.
     method : str, default "best"
-        The bound on the gap to use: one of `TAIL_METHODS`, or "best". See `tail`.
+        The bound on the gap to use: one of `TAIL_METHODS`, "best" or "published"; see `tail`. This
+        learner ignores the order of its sample, so "best" includes "race_symmetric".
     radius : array_like, default 1.0
         R, the radius of the ball of weight vectors that the learner is compared against. Positive.
     lipschitz : array_like, default 1.0
@@ -154,14 +156,23 @@ def gd_excess_risk(
     require("step", step, step * beta <= 1, "at most 1/smoothness for the excess risk")
     gamma = gd_stability(n=n, step=step, steps=steps, smoothness=beta, lipschitz=lipschitz)
     bias = positive("radius", radius) ** 2 / (2 * step * steps)
-    return result(bias + _estimation(n, gamma, delta, method, loss_range))
+    return result(bias + _estimation(n, gamma, delta, _records(method), loss_range))
+
+
+def _records(method: str) -> list[Bound]:
+    """Return the tail bounds that `method` stands for. Both learners ignore their sample's order.
+
+    An inexact solver need not. But the exact minimiser does, every loss is within L r of its own,
+    and the 2 L r that this adds to the gap is part of gamma, which "race_symmetric" adds in full.
+    """
+    return tail_records(method, symmetric=True)
 
 
 def _estimation(
-    n: ArrayLike, gamma: ArrayLike, delta: ArrayLike, method: str, loss_range: ArrayLike
+    n: ArrayLike, gamma: ArrayLike, delta: ArrayLike, records: list[Bound], loss_range: ArrayLike
 ) -> Array:
     half = probability("delta", delta) / 2
-    gap = tail(n=n, gamma=gamma, delta=half, method=method, loss_range=loss_range)
+    gap = least_tail(records, n, gamma, half, loss_range)
     return np.asarray(
         gap + np.multiply(loss_range, np.sqrt(-np.log(half) / 2 / np.asarray(n, float)))
     )
@@ -189,7 +200,8 @@ def best_erm_lam(
     delta : array_like
         The probability with which the bound may fail, strictly between 0 and 1.
     method : str, default "best"
-        The bound on the gap to use: one of `TAIL_METHODS`, or "best". See `tail`.
+        The bound on the gap to use: one of `TAIL_METHODS`, "best" or "published"; see `tail`. This
+        learner ignores the order of its sample, so "best" includes "race_symmetric".
     radius : array_like, default 1.0
         R, the radius of the ball of weight vectors that the learner is compared against. Positive.
     lipschitz : array_like, default 1.0
@@ -207,7 +219,17 @@ def best_erm_lam(
     >>> round(best_erm_lam(n=1e6, delta=0.05), 4)
     0.0033
     """
-    methods = names(chosen(method, TAILS))
+    return _best_lam(_records(method), n, delta, radius, lipschitz, loss_range)
+
+
+def _best_lam(
+    records: list[Bound],
+    n: ArrayLike,
+    delta: ArrayLike,
+    radius: ArrayLike,
+    lipschitz: ArrayLike,
+    loss_range: ArrayLike,
+) -> Real:
     n, delta, radius, lipschitz, width = together(
         n=at_least("n", n, 1),
         delta=probability("delta", delta),
@@ -216,17 +238,16 @@ def best_erm_lam(
         loss_range=positive("loss_range", loss_range),
     )
 
-    def excess(name: str, log_lam: Array) -> Array:
-        given = {"radius": radius, "lipschitz": lipschitz, "loss_range": width}
-        return np.asarray(
-            erm_excess_risk(n=n, lam=np.exp(log_lam), delta=delta, method=name, **given)
-        )
+    def excess(record: Bound, log_lam: Array) -> Array:
+        lam = np.exp(log_lam)
+        gamma = erm_stability(n=n, lam=lam, lipschitz=lipschitz)
+        return np.asarray(lam * radius**2 / 2 + _estimation(n, gamma, delta, [record], width))
 
     # Each method is minimised alone, as their minimum can have several dips.
     usual = np.log(lipschitz / radius) - np.log(n) / 2
     low, high = usual - 10, usual + np.log(n) / 2 - np.log(delta) / 3 + math.log(1e4)
     places, values = zip(
-        *(minimise_on(functools.partial(excess, m), low, high) for m in methods), strict=True
+        *(minimise_on(functools.partial(excess, r), low, high) for r in records), strict=True
     )
     return result(np.exp(np.choose(np.argmin(values, axis=0), places)))
 
@@ -259,7 +280,8 @@ def best_gd_step(
     delta : array_like
         The probability with which the bound may fail, strictly between 0 and 1.
     method : str, default "best"
-        The bound on the gap to use: one of `TAIL_METHODS`, or "best". See `tail`.
+        The bound on the gap to use: one of `TAIL_METHODS`, "best" or "published"; see `tail`. This
+        learner ignores the order of its sample, so "best" includes "race_symmetric".
     radius : array_like, default 1.0
         R, the radius of the ball of weight vectors that the learner is compared against. Positive.
     lipschitz : array_like, default 1.0
@@ -277,7 +299,6 @@ def best_gd_step(
     >>> round(best_gd_step(n=1e6, steps=1000, smoothness=1, delta=0.05), 3)
     0.307
     """
-    methods = names(chosen(method, TAILS))
     count, beta = whole("steps", steps, 1), at_least("smoothness", smoothness, 0)
     given = {
         "n": n,
@@ -286,7 +307,7 @@ def best_gd_step(
         "lipschitz": lipschitz,
         "loss_range": loss_range,
     }
-    options = [1 / np.maximum(best_erm_lam(method=m, **given) * count, beta) for m in methods]
+    options = [1 / np.maximum(_best_lam([r], **given) * count, beta) for r in _records(method)]
     values = [
         gd_excess_risk(step=s, steps=count, smoothness=beta, method=method, **given)
         for s in options

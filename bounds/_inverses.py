@@ -18,9 +18,9 @@ from bounds._arguments import (
     together,
     unit_problem,
 )
-from bounds._record import chosen, names
+from bounds._record import Bound
 from bounds._search import Integers, first_true, zoom_to_minimum
-from bounds._upper.best_tail import TAILS, tail
+from bounds._upper.best_tail import least_tail, tail, tail_records
 
 _SMALLEST_DELTA = 1e-307
 
@@ -36,6 +36,7 @@ def tail_probability(
     method: str = "best",
     loss_range: ArrayLike = 1.0,
     two_sided: bool = False,
+    symmetric: bool = False,
 ) -> Real:
     """Bound the probability that a stable learner's gap exceeds a given value.
 
@@ -52,13 +53,14 @@ def tail_probability(
     gap : array_like
         The value that the gap should not exceed, in the loss's units. At least 0.
     method : str, default "best"
-        The tail bound to use: one of `TAIL_METHODS`, or "best" for the minimum over
-        `BEST_TAIL_METHODS`. Most are derived for gapcheck, and no person has refereed those; see
-        `tail`.
+        The tail bound to use: one of `TAIL_METHODS`, "best" or "published". Most are derived for
+        gapcheck, and no person has refereed those; see `tail`.
     loss_range : array_like, default 1.0
         The width of the interval in which the loss lies. Positive.
     two_sided : bool, default False
         Whether to bound the absolute gap, and not only the gap from above.
+    symmetric : bool, default False
+        Pass True if the learner ignores the order of its sample; see `tail`.
 
     Returns
     -------
@@ -73,7 +75,13 @@ def tail_probability(
     """
     *_, gaps = unit_problem(n, gamma, loss_range, gap=at_least("gap", gap, 0))
     bound = functools.partial(
-        tail, n=n, gamma=gamma, method=method, loss_range=loss_range, two_sided=two_sided
+        tail,
+        n=n,
+        gamma=gamma,
+        method=method,
+        loss_range=loss_range,
+        two_sided=two_sided,
+        symmetric=symmetric,
     )
 
     def within(bits: Integers) -> Any:
@@ -92,6 +100,7 @@ def sample_size(
     method: str = "best",
     loss_range: ArrayLike = 1.0,
     two_sided: bool = False,
+    symmetric: bool = False,
 ) -> int | Any:
     """Return the smallest sample size at which a stable learner's gap is proved to be small.
 
@@ -110,13 +119,14 @@ def sample_size(
     delta : array_like
         The probability with which the bound may fail, strictly between 0 and 1.
     method : str, default "best"
-        The tail bound to use: one of `TAIL_METHODS`, or "best" for the minimum over
-        `BEST_TAIL_METHODS`. Most are derived for gapcheck, and no person has refereed those; see
-        `tail`.
+        The tail bound to use: one of `TAIL_METHODS`, "best" or "published". Most are derived for
+        gapcheck, and no person has refereed those; see `tail`.
     loss_range : array_like, default 1.0
         The width of the interval in which the loss lies. Positive.
     two_sided : bool, default False
         Whether to bound the absolute gap, and not only the gap from above.
+    symmetric : bool, default False
+        Pass True if the learner ignores the order of its sample; see `tail`.
 
     Returns
     -------
@@ -139,7 +149,7 @@ def sample_size(
     >>> sample_size(gap=1, gamma=lambda n: n**-0.5, delta=0.05, method="feldman_vondrak")
     422659
     """
-    methods = names(chosen(method, TAILS))
+    records = tail_records(method, symmetric)
     gaps, gammas, deltas, widths = together(
         gap=positive("gap", gap),
         gamma=np.zeros(()) if callable(gamma) else at_least("gamma", gamma, 0),
@@ -148,22 +158,13 @@ def sample_size(
     )
     schedule = _checked_schedule(gamma) if callable(gamma) else None
 
-    def curve(name: str, at: tuple[int, ...], sizes: Integers) -> Array:
+    def curve(record: Bound, at: tuple[int, ...], sizes: Integers) -> Array:
         stability = gammas[at] if schedule is None else schedule(sizes)
-        return np.asarray(
-            tail(
-                n=sizes,
-                gamma=stability,
-                delta=deltas[at],
-                method=name,
-                loss_range=widths[at],
-                two_sided=two_sided,
-            )
-        )
+        return np.asarray(least_tail([record], sizes, stability, deltas[at], widths[at], two_sided))
 
     sizes = np.empty(gaps.shape, np.int64)
     for at in np.ndindex(gaps.shape):
-        curves = [functools.partial(curve, name, at) for name in methods]
+        curves = [functools.partial(curve, record, at) for record in records]
         sizes[at] = _least_size(curves, float(gaps[at]))
     return sizes if sizes.ndim else int(sizes)
 

@@ -33,6 +33,9 @@ class Bound:
         Whether `method="best"` may use it.
     absolute : bool
         Whether a tail bound is about the absolute gap, and so covers both sides at once.
+    needs_symmetry : bool
+        Whether it holds only for a learner that ignores the order of its sample. "best" then uses
+        it only with `symmetric=True`.
     note : str
         What a reader needs beside the formula.
 
@@ -51,6 +54,7 @@ class Bound:
     status: Literal["published", "derived", "preprint"]
     in_best: bool
     absolute: bool = False
+    needs_symmetry: bool = False
     note: str = ""
 
     @property
@@ -63,10 +67,12 @@ def names(records: Sequence[Bound]) -> tuple[str, ...]:
     return tuple(record.name for record in records)
 
 
-def chosen(method: str, records: Sequence[Bound]) -> list[Bound]:
+def chosen(method: str, records: Sequence[Bound], symmetric: bool = False) -> list[Bound]:
     """Return the records that `method` stands for."""
-    if not isinstance(method, str) or method not in ("best", *names(records)):
-        raise ValueError(f"method must be one of best, {', '.join(names(records))}; got {method!r}")
-    if method == "best":
-        return [record for record in records if record.in_best]
-    return [record for record in records if record.name == method]
+    groups = {"best": [r for r in records if r.in_best and (symmetric or not r.needs_symmetry)]}
+    if published := [record for record in records if record.status == "published"]:
+        groups["published"] = published
+    groups |= {record.name: [record] for record in records}
+    if not isinstance(method, str) or method not in groups:
+        raise ValueError(f"method must be one of {', '.join(groups)}; got {method!r}")
+    return groups[method]

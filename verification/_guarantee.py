@@ -7,7 +7,7 @@ import numpy as np
 
 import bounds
 from estimators import Population
-from verification._catalog.learners import LEARNERS, Stability, learner_record
+from verification._catalog.learners import LEARNERS, Stability, ignores_order, learner_record
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,7 @@ class Guarantee:
     delta: float
     two_sided: bool
     vacuous: bool  # the loss's range alone says as much
+    derived: bool = False  # the method is gapcheck's own, and no person has refereed it
 
     def __float__(self) -> float:
         return self.gap
@@ -55,19 +56,27 @@ def guarantee(
     known = proved_stability(learner, population, n)
     gamma, width = known.gamma, known.loss_range
     point: dict[str, Any] = {"n": n, "gamma": gamma, "delta": delta, "loss_range": width}
-    gap, name = min(
-        (bounds.tail(**point, method=record.name, two_sided=two_sided), record.name)
-        for record in tail_bounds(method)
-    )
-    return Guarantee(gap, name, gamma, width, n, delta, two_sided, vacuous=gap >= width)
+    gap, name, derived = least_tail(method, ignores_order(learner), **point, two_sided=two_sided)
+    return Guarantee(gap, name, gamma, width, n, delta, two_sided, gap >= width, derived)
 
 
-def tail_bounds(method: str = "best") -> list[bounds.Bound]:
-    """Return the records of the tail bounds that `method` chooses among."""
-    bounds.tail(n=1, gamma=0, delta=0.5, method=method)  # which refuses an unknown method
-    if method == "best":
-        return [record for record in bounds.CATALOG["tail"] if record.in_best]
-    return [record for record in bounds.CATALOG["tail"] if record.name == method]
+def best_tail_bounds(symmetric: bool) -> list[bounds.Bound]:
+    """Return the records of the tail bounds that "best" chooses among."""
+    return [
+        record
+        for record in bounds.CATALOG["tail"]
+        if record.in_best and (symmetric or not record.needs_symmetry)
+    ]
+
+
+def least_tail(method: str, symmetric: bool, **point: Any) -> tuple[float, str, bool]:
+    """Return a tail bound, the method that gave it, and whether gapcheck derived that method."""
+    named = {record.name: record for record in bounds.CATALOG["tail"]}
+    names = [r.name for r in best_tail_bounds(symmetric)] if method == "best" else [method]
+    gap, name = min((bounds.tail(**point, method=name), name) for name in names)
+    if name in named and named[name].needs_symmetry and not symmetric:
+        raise ValueError(f"method {name} is for a learner that ignores the order of its sample")
+    return gap, name, name in named and named[name].status == "derived"
 
 
 def proved_stability(learner: object, population: Population, n: float) -> Stability:

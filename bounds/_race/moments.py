@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bounds._arguments import Array, Real, at_least, positive, require, result, unit_problem
+from bounds._arguments import Array, Real, at_least, flag, positive, require, result, unit_problem
 from bounds._race.tails import ROUND_UP
 from bounds._search import minimise_on
 
@@ -52,7 +52,7 @@ def race_log_mgf(
     >>> round(race_log_mgf(n=100, gamma=0.01, lam=80, symmetric=True), 6)
     9.604719
     """
-    _check_flag(symmetric)
+    flag("symmetric", symmetric)
     n, gamma, _, lam = unit_problem(n, gamma, lam=positive("lam", lam))
     with np.errstate(over="ignore", divide="ignore"):
         y = lam * gamma * (1 + 2.0**-52)
@@ -101,7 +101,7 @@ def race_moment(*, n: ArrayLike, gamma: ArrayLike, p: ArrayLike, symmetric: bool
     >>> round(race_moment(n=10_000, gamma=0.01, p=4), 5)
     0.05214
     """
-    _check_flag(symmetric)
+    flag("symmetric", symmetric)
     n, gamma, _, p = unit_problem(n, gamma, p=at_least("p", p, 1))
     with np.errstate(over="ignore", divide="ignore"):
         log_norm = _best_log_norm(n, 2 * gamma, p, drift=0.0)
@@ -127,8 +127,3 @@ def _best_log_norm(n: Array, pole: Array, p: Array, drift: float) -> Array:
     # below 1 / sqrt(n p) + 2 pole / p, and above the same divided by 12 p.
     high = np.logaddexp(-(log_n + log_p) / 2, math.log(2) + log_pole - log_p)
     return minimise_on(log_norm, high - math.log(12) - log_p, high)[1]
-
-
-def _check_flag(symmetric: bool) -> None:
-    if not isinstance(symmetric, bool | np.bool_):
-        raise ValueError(f"symmetric must be True or False, got {symmetric!r}")

@@ -3,9 +3,16 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bounds._arguments import Real, probability, result, unit_problem
+from bounds._arguments import Real, flag, probability, result, unit_problem
+from bounds._race.degree import degree_tail
+from bounds._race.tails import race_symmetric_tail, race_tail
 from bounds._record import DERIVED, FV, Bound, chosen, names
 from bounds._upper import tails
+
+_RACE = (
+    "derived in docs/race.md; Nguyen-Cung and Nguyen (arXiv 2608.09870, a preprint) state the same "
+    "rate"
+)
 
 TAILS = (
     Bound(
@@ -88,6 +95,51 @@ TAILS = (
         in_best=True,
         absolute=True,
     ),
+    Bound(
+        name="race",
+        function=race_tail,
+        label="race",
+        formula="min[λ/(8n) + (ln(1/δ) − ½ln(1 − 2λγ))/λ]",
+        source=_RACE,
+        status="derived",
+        in_best=True,
+        note="The minimum is over 0 < λ < 1/(2γ).",
+    ),
+    Bound(
+        name="race_symmetric",
+        function=race_symmetric_tail,
+        label="symmetric race",
+        formula="γ + min[λ/(8n) + (ln(1/δ) − ½ln(1 − λγ))/λ]",
+        source=_RACE,
+        status="derived",
+        in_best=True,
+        needs_symmetry=True,
+        note="For a learner that ignores the order of its sample. The minimum is over 0 < λ < 1/γ. "
+        "No instance is known that breaks it by using the order, so that condition is untested.",
+    ),
+    Bound(
+        name="degree",
+        function=degree_tail,
+        label="degree",
+        formula="γ + min[exp((ln(1/δ) − ln(1 − φ(nθγ)))/n + ln²(1 − θ)/8) − 1]/θ",
+        source=_RACE,
+        status="derived",
+        in_best=True,
+        note="The minimum is over 0 < θ < 1 with φ(nθγ) < 1, for a power series φ that reaches 1 "
+        "at 0.857088.",
+    ),
+)
+
+# It is never below "chebyshev", so it has no method of its own, and serves "published" alone.
+_PUBLISHED_CHEBYSHEV = Bound(
+    name="published_chebyshev",
+    function=tails.published_chebyshev_tail,
+    label="Chebyshev on (2) and (5)",
+    formula="√(V/δ), V the lesser of 1/(2n) + 6γ and 16γ² + 2/n",
+    source=f"{FV}, section 1.1",
+    status="published",
+    in_best=False,
+    absolute=True,
 )
 
 TAIL_METHODS = names(TAILS)
@@ -102,6 +154,7 @@ def tail(
     method: str = "best",
     loss_range: ArrayLike = 1.0,
     two_sided: bool = False,
+    symmetric: bool = False,
 ) -> Real:
     """Return a threshold that a stable learner's gap exceeds with probability at most delta.
 
@@ -123,13 +176,20 @@ def tail(
     delta : array_like
         The probability with which the bound may fail, strictly between 0 and 1.
     method : str, default "best"
-        One of `TAIL_METHODS`, or "best" for the minimum over `BEST_TAIL_METHODS`, which leaves out
-        preprints. "best" may tighten between releases; a named method stays fixed.
+        One of `TAIL_METHODS`, "best" or "published". "best" is the minimum over
+        `BEST_TAIL_METHODS`, which leaves out preprints, and may tighten between releases; a named
+        method stays fixed. "published" is the least of what a refereed paper prints with its
+        constants: Feldman and Vondrak's (3) and (6), and Chebyshev's inequality on their (2) and
+        (5).
     loss_range : array_like, default 1.0
         The width of the interval in which the loss lies. Positive.
     two_sided : bool, default False
         If True, t has P(|gap| > t) <= delta. A method that bounds one side then spends delta / 2 on
         each. "chebyshev", "bkz", "log_free" and "influence" bound both already.
+    symmetric : bool, default False
+        Pass True if the learner ignores the order of its sample, as regularized ERM and full-batch
+        gradient descent do and SGD in a fixed order does not. "best" then includes
+        "race_symmetric". Naming that method asserts the same thing.
 
     Returns
     -------
@@ -147,20 +207,41 @@ def tail(
     -----
     Only "bousquet_elisseeff" and "feldman_vondrak" are printed in a refereed paper, and "log_free"
     rests on a preprint. The other methods are wholly or partly derived for gapcheck, and no person
-    has refereed them. The default, "best", includes those.
+    has refereed them. The default, "best", includes those. If you may quote only refereed results,
+    use "published".
 
     Examples
     --------
     >>> round(tail(n=1e6, gamma=1e-3, delta=0.01), 7)
     0.0080711
+    >>> round(tail(n=1e6, gamma=1e-3, delta=0.01, symmetric=True), 7)
+    0.0071958
+    >>> round(tail(n=1e6, gamma=1e-3, delta=0.01, method="published"), 7)
+    0.0424264
     """
-    records = chosen(method, TAILS)
-    if not isinstance(two_sided, bool | np.bool_):
-        raise ValueError(f"two_sided must be True or False, got {two_sided!r}")
+    return least_tail(tail_records(method, symmetric), n, gamma, delta, loss_range, two_sided)
+
+
+def tail_records(method: str, symmetric: bool) -> list[Bound]:
+    """Return the records of the bounds whose minimum `method` stands for."""
+    records = chosen(method, TAILS, flag("symmetric", symmetric))
+    return [*records, _PUBLISHED_CHEBYSHEV] if method == "published" else records
+
+
+def least_tail(
+    records: list[Bound],
+    n: ArrayLike,
+    gamma: ArrayLike,
+    delta: ArrayLike,
+    loss_range: ArrayLike,
+    two_sided: bool = False,
+) -> Real:
+    flag("two_sided", two_sided)
     n, gamma, width, delta = unit_problem(n, gamma, loss_range, delta=probability("delta", delta))
     each_side = delta / 2 if two_sided else delta
     values = [
         record.function(n=n, gamma=gamma, delta=delta if record.absolute else each_side)
         for record in records
     ]
-    return result(width * np.min(values, axis=0))
+    with np.errstate(over="ignore"):  # "degree" alone can grow exponentially, far past vacuous
+        return result(np.minimum(width * np.min(values, axis=0), np.finfo(np.float64).max))

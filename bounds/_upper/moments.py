@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bounds._arguments import Array, Real, at_least, result, unit_problem
+from bounds._race.moments import race_moment
 from bounds._record import DERIVED, FV, Bound, chosen, names
 
 
@@ -273,7 +274,8 @@ def second_moment(
         Uniform stability: the most that replacing one sample point can change the loss at any
         point. In the loss's units, from 0 to 1e100 times `loss_range`.
     method : str, default "best"
-        One of `SECOND_MOMENT_METHODS`, or "best" for their minimum. "best" may tighten between
+        One of `SECOND_MOMENT_METHODS`, "published" for the least of those that a refereed paper
+        prints, or "best" for the least of all. "best" may tighten between
         releases; a named method stays fixed.
     loss_range : array_like, default 1.0
         The width of the interval in which the loss lies. Positive.
@@ -300,7 +302,14 @@ def second_moment(
     return result(width**2 * np.min(values, axis=0))
 
 
-def moment(*, n: ArrayLike, gamma: ArrayLike, p: ArrayLike, loss_range: ArrayLike = 1.0) -> Real:
+def moment(
+    *,
+    n: ArrayLike,
+    gamma: ArrayLike,
+    p: ArrayLike,
+    loss_range: ArrayLike = 1.0,
+    symmetric: bool = False,
+) -> Real:
     """Bound the p-norm of a stable learner's gap, E[|gap|**p]**(1 / p).
 
     The gap is the true risk minus the empirical risk, and the expectation is over a sample of n
@@ -310,13 +319,14 @@ def moment(*, n: ArrayLike, gamma: ArrayLike, p: ArrayLike, loss_range: ArrayLik
         V**(1 / q)
         gamma + (2 gamma + 1 / n) sqrt(n / 2) (q Gamma(q / 2))**(1 / q)
         2 gamma + 24 sqrt(2) q gamma ceil(log2(n)) + 4 sqrt(q / n)
+        `race_moment` at p
 
     The second line integrates McDiarmid's inequality, and Gamma in it is Euler's function. The
     third is the moment bound behind `bkz_tail`. For a range of width B, the result is B times the
     value at gamma / B. Like every "best", it may tighten between releases.
 
-    The bound is derived for gapcheck, and no person has refereed it. The proof is in
-    docs/derivations.md.
+    The bound is derived for gapcheck, and no person has refereed it. The proofs are in
+    docs/derivations.md and docs/race.md.
 
     Parameters
     ----------
@@ -329,6 +339,8 @@ def moment(*, n: ArrayLike, gamma: ArrayLike, p: ArrayLike, loss_range: ArrayLik
         The order of the norm, at least 1.
     loss_range : array_like, default 1.0
         The width of the interval in which the loss lies. Positive.
+    symmetric : bool, default False
+        Pass True if the learner ignores the order of its sample, for a smaller bound.
 
     Returns
     -------
@@ -349,6 +361,7 @@ def moment(*, n: ArrayLike, gamma: ArrayLike, p: ArrayLike, loss_range: ArrayLik
         second_moment(n=n, gamma=gamma) ** (1 / q),
         gamma + from_tails,
         2 * gamma + q * bkz_slope(n, gamma) + 4 * np.sqrt(q / n),
+        np.asarray(race_moment(n=n, gamma=gamma, p=p, symmetric=symmetric)),
     )
     return result(width * np.min(options, axis=0))
 

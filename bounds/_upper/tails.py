@@ -206,6 +206,12 @@ def chebyshev_tail(*, n: ArrayLike, gamma: ArrayLike, delta: ArrayLike) -> Real:
     return result(np.sqrt(moment) / np.sqrt(delta))
 
 
+def published_chebyshev_tail(*, n: ArrayLike, gamma: ArrayLike, delta: ArrayLike) -> Real:
+    """Apply Chebyshev's inequality to the second moments that a refereed paper prints."""
+    n, gamma, delta = unit_tail_problem(n, gamma, delta)
+    return result(np.sqrt(second_moment(n=n, gamma=gamma, method="published")) / np.sqrt(delta))
+
+
 def influence_tail(*, n: ArrayLike, gamma: ArrayLike, delta: ArrayLike) -> Real:
     """Bound the absolute gap with high probability, through the influence of each sample point.
 

@@ -32,6 +32,8 @@ GOOD = {
     "radius": 1.5,
     "epochs": 2,
     "p": 3,
+    "empirical_risk": 0.1,
+    "y": 0.5,
 }
 BAD = dict.fromkeys(GOOD, -1) | {"n": 0, "delta": 2, "lam": 0, "loss_range": 0}
 # query_plan returns a record for one point, and has tests of its own.
@@ -40,6 +42,7 @@ FUNCTIONS = [
 ]
 COUNTS = (
     bounds.sample_size,
+    bounds.race_gd_steps,
     bounds.rare_feature_threshold,
     bounds.query_sample_size,
     bounds.query_capacity,

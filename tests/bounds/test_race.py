@@ -11,7 +11,8 @@ from scipy.special import logsumexp
 from scipy.stats import binom
 
 import bounds
-from bounds import _degree, _race
+from bounds._race import degree as _degree
+from bounds._race import tails as _race
 from bounds._race.degree import degree_tail, degree_trace
 from bounds._race.moments import race_log_mgf, race_moment
 from bounds._race.risk import risk

@@ -16,14 +16,18 @@ from verification._audit.models import Derivation, Fit, Model, Sample
 from verification._audit.refits import OUT_OF_BAG, RESAMPLED, UNSEEN, Probe, Refits
 from verification._execution.evidence import Evidence
 from verification._failures import RunError
-from verification._guarantee import tail_bounds
+from verification._guarantee import best_tail_bounds
 from verification._harness.claims import Profile, Subject, under
 from verification._instances.simple import Repeated
 from verification._own.declared import DECLARED, search_id, search_subject
 from verification._results import FigureRecord, Parameters
 from verification._results.audit import AuditGuarantee, AuditRecord, ColumnUse, HeldOut
 from verification._text import counted, instance_name, number
-from verification._topics.stability.claims import STABLE, TOPIC, tail_claim
+from verification._topics.stability.claims import TOPIC, stable_roles, tail_claim
+
+# Every learner that gets a γ ignores the order of its sample. A scikit-learn solver may not, but
+# its γ is the exact minimiser's, and the solver's distance from that is added to the bound.
+_TAIL_BOUNDS = best_tail_bounds(symmetric=True)
 
 
 @dataclass(frozen=True)
@@ -113,7 +117,7 @@ class Study:
 
     def _bound(self, known: Derivation, method: str) -> float:
         given = {"gamma": known.gamma, "loss_range": known.loss_range, "delta": self.delta}
-        return float(bounds.tail(n=self.n, method=method, **given))  # type: ignore[arg-type]
+        return float(bounds.tail(n=self.n, method=method, symmetric=True, **given))  # type: ignore[arg-type]
 
     @functools.cached_property
     def probe(self) -> Probe:
@@ -143,14 +147,20 @@ class Study:
         seconds = by_size if self.fit.estimator is None else 2.5 * self.fit_seconds
         premise = (search_id(name),)
         sampled = Subject(
-            gaps, self.trials, (STABLE,), {"delta": (self.delta,)}, premise, unmet, seconds
+            gaps,
+            self.trials,
+            stable_roles(symmetric=True),
+            {"delta": (self.delta,)},
+            premise,
+            unmet,
+            seconds,
         )
         return Profile(
             name="audit",
             claims=under(
                 TOPIC,
                 replace(DECLARED, source="derived by the audit"),
-                *map(tail_claim, tail_bounds()),
+                *map(tail_claim, _TAIL_BOUNDS),
             ),
             subjects=(replace(search, unmet=unmet), sampled),
             shown=(sampled,),
@@ -223,7 +233,7 @@ class Study:
             status = "vacuous" if gap >= known.loss_range else status
             return AuditGuarantee(method=method, gap=gap, upper=upper, status=status)  # type: ignore[arg-type]
 
-        return sorted(map(one, tail_bounds()), key=lambda guarantee: guarantee.gap)
+        return sorted(map(one, _TAIL_BOUNDS), key=lambda guarantee: guarantee.gap)
 
     def _columns(self, provenance: Provenance) -> list[ColumnUse]:
         y = self.model.y

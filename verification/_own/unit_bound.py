@@ -90,7 +90,7 @@ class UnitBound:
         if strongest is None or factor(strongest) <= 1 + 1e-9:
             return (
                 "The bound is not refuted. On these instances it is nowhere below the best "
-                "proved one."
+                "proved one, which is often gapcheck's own derivation and not peer-reviewed."
             )
         return (
             f"This bound is {STRONGER}, by a "

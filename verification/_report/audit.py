@@ -1,7 +1,12 @@
 """An audit's findings in words."""
 
+import bounds
 from verification._results.audit import AuditRecord
 from verification._text import number, rounded_up
+
+
+def is_derived(method: str) -> bool:
+    return any(r.name == method and r.status == "derived" for r in bounds.CATALOG["tail"])
 
 
 def gap(audit: AuditRecord) -> str:
@@ -35,10 +40,11 @@ def guarantee(audit: AuditRecord) -> str:
             f"for a fit to {audit.n:,} rows resampled from this table, its loss on the table, "
             "which says nothing of unseen data,"
         )
+    own = ", which gapcheck derived and no person has refereed" if is_derived(best.method) else ""
     return (
         f"{start}: {about} is at most {rounded_up(best.upper)} with probability "
         f"{100 * (1 - audit.delta):.10g}%. The best constant prediction has "
-        f"{number(audit.constant_loss)}."
+        f"{number(audit.constant_loss)}. That is by the method {best.method}{own}."
     )
 
 

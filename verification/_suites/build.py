@@ -14,7 +14,7 @@ import numpy as np
 from estimators import (
     Population,
 )
-from verification._catalog.learners import LEARNERS
+from verification._catalog.learners import LEARNERS, ignores_order
 from verification._harness.claims import Claim, Profile, Subject
 from verification._results import Origin
 from verification._suites.schema import Learner, Place, SuiteFile
@@ -43,6 +43,8 @@ def profile_of(file: SuiteFile) -> Profile:
     base = built_in_profile(suite.profile)
     # The file's instances take the place of the profile's, for every claim that they can serve.
     served = {role for subject in own for role in subject.roles}
+    if stability.STABLE in served:
+        served.add(stability.SYMMETRIC)
     kept = [
         replace(s, roles=roles, trials=s.trials and (suite.trials or s.trials), requires=())
         for s in base.subjects
@@ -128,7 +130,8 @@ def _learners(file: SuiteFile) -> Iterator[Subject]:
                 search = change_subject(Searched(instance, rounds=2))  # it derives γ, or refuses
             except ValueError as error:
                 raise file.error(place, f"on {name}: {error}") from None  # type: ignore[arg-type]
-            yield Subject(instance, trials, (stability.STABLE,), {"delta": _deltas(file)})
+            roles = stability.stable_roles(ignores_order(learner))
+            yield Subject(instance, trials, roles, {"delta": _deltas(file)})
             yield search
 
 

@@ -18,7 +18,7 @@ from verification._own.additions.naming import kind_of, settings_of
 from verification._own.declared import LOSS_RANGES, ROUNDING, search_id, search_subject
 from verification._results import Parameters
 from verification._text import instance_name, number
-from verification._topics.stability.claims import STABLE
+from verification._topics.stability.claims import stable_roles
 from verification._topics.stability.instances import LearnerOnTable, checked_size
 from verification._types import Array, Rows
 
@@ -117,7 +117,9 @@ class AddedLearner:
         """Return its gap, and then the search that the gap's checks rest on, if there is one."""
         on = self.instance
         requires = (search_id(on.name),) if self.is_own else ()
-        gap = Subject(on, _TRIALS, (STABLE,), {"delta": _DELTAS}, requires)
+        gap = Subject(
+            on, _TRIALS, stable_roles(ignores_order(on.learner)), {"delta": _DELTAS}, requires
+        )
         if not self.is_own:
             return [gap]
         return [gap, search_subject(on.name, on.params, lambda: self.least_gamma)]

@@ -14,7 +14,7 @@ from verification._measuring.function import Function
 from verification._own.additions.naming import kind_of, settings_of
 from verification._own.declared import LARGEST_N, DeclaredFunction, checked_sampler
 from verification._text import instance_name
-from verification._topics.stability.claims import STABLE
+from verification._topics.stability.claims import stable_roles
 from verification._topics.stability.instances import GAP, ExactWitness
 
 _SEARCH_CALLS = 4000
@@ -54,5 +54,6 @@ class AddedWitness:
     def subjects(self, deltas: tuple[float, ...]) -> list[Subject]:
         """Return its gap, and then the search that the gap's checks rest on, if there is one."""
         requires = (self.declared.check_id,) if self.declared else ()
-        gap = Subject(self.instance, 0, (STABLE,), {"delta": deltas}, requires)
+        roles = stable_roles(symmetric=self.declared is None)  # as every built-in witness is
+        gap = Subject(self.instance, 0, roles, {"delta": deltas}, requires)
         return [gap, self.declared.search] if self.declared else [gap]

@@ -73,8 +73,9 @@ _ALL = (
     Claim(
         id="learner.erm.rates",
         kind="observation",
-        statement="tuned, it falls as n^(−1/2)δ^(−1/2) by Chebyshev and n^(−1/3) by (6)",
-        source=f"{FV}, section 1.1",
+        statement="tuned, it falls as n^(−1/2)δ^(−1/2) by Chebyshev, n^(−1/3) by (6), and "
+        "n^(−1/2) by the race and degree bounds",
+        source=f"{FV}, section 1.1; the last rate is derived in docs/race.md",
         statistic=Mean("value"),
         relation="~",
         tolerance=0.02,
@@ -82,7 +83,8 @@ _ALL = (
         runs_on="learner.erm.rates",
         note="Least-squares exponents of ERM's bound at its best λ, to within 0.02. They "
         "describe the bound, not a measured risk, for n from 1e8 to 1e15 and δ from 1e-14 to "
-        "1e-10. The rate in δ is for δ → 0: above δ = 0.001 the exponent is near −0.3.",
+        "1e-10. The rate in δ is for δ → 0: above δ = 0.001 the exponent is near −0.3. The "
+        "race and degree bounds pay only a factor of about √ln(1/δ).",
     ),
 )
 CLAIMS = {claim.id.removeprefix("learner."): claim for claim in _ALL}

@@ -2,11 +2,11 @@
 
 import bisect
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import bounds
-from verification._guarantee import tail_bounds
+from verification._guarantee import least_tail
 from verification._text import number, rounded_up
 from verification._types import LARGEST_COUNT
 
@@ -22,7 +22,12 @@ class LearnerPlan:
     def gap(self, n: Any, lam: Any) -> Any:
         gamma = bounds.erm_stability(n=n, lam=lam, lipschitz=self.lipschitz)
         return bounds.tail(
-            n=n, gamma=gamma, delta=self.delta, loss_range=self.loss_range, method=self.method
+            n=n,
+            gamma=gamma,
+            delta=self.delta,
+            loss_range=self.loss_range,
+            method=self.method,
+            symmetric=True,
         )
 
     def excess(self, n: Any, lam: float | None) -> tuple[float, float]:
@@ -35,6 +40,7 @@ class LearnerPlan:
             "delta": self.delta,
             "loss_range": self.loss_range,
             "method": self.method,
+            "symmetric": True,  # ERM ignores the order of its sample
         }
         notes = [
             "A larger lam lowers the gap and raises the training loss; --excess weighs the two."
@@ -82,15 +88,14 @@ class LearnerPlan:
         return lines
 
     def _outcome(self, n: int, lam: float, bound: float, target: float, delta: float) -> str:
-        used = min(
-            tail_bounds(self.method),
-            key=lambda record: replace(self, method=record.name, delta=delta).gap(n, lam),
-        )
+        gamma = bounds.erm_stability(n=n, lam=lam, lipschitz=self.lipschitz)
+        point = {"n": n, "gamma": gamma, "delta": delta, "loss_range": self.loss_range}
+        _, method, derived = least_tail(self.method, symmetric=True, **point)
         verdict = "meets" if bound <= target else "misses"
-        own = " (derived by gapcheck, and not peer-reviewed)" if used.status == "derived" else ""
+        own = " (derived by gapcheck, and not peer-reviewed)" if derived else ""
         return (
             f"n = {n:,} and lam = {number(lam, 15)} give a bound of {rounded_up(bound)}, which "
-            f"{verdict} the target.\nThat is by the method {used.name}{own}."
+            f"{verdict} the target.\nThat is by the method {method}{own}."
         )
 
 

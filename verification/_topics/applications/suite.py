@@ -7,6 +7,7 @@ from typing import Any
 
 import bounds
 from estimators import AveragedSGD, FixedOrderSGD, GradientDescent, PrivatePredictor, RegularizedERM
+from verification._catalog.learners import ignores_order
 from verification._execution.evidence import Evidence
 from verification._harness.claims import Claim, Profile, Subject, under
 from verification._instances.protocols import AnyInstance
@@ -21,7 +22,7 @@ from verification._topics.applications.claims import (
     unstable_control,
 )
 from verification._topics.applications.instances import SIGNS, TINY, ExcessRisk, Exhausted, Searched
-from verification._topics.stability.claims import STABLE
+from verification._topics.stability.claims import stable_roles
 from verification._topics.stability.grids import Family
 from verification._topics.stability.instances import TABLES, LearnerOnTable
 
@@ -76,6 +77,9 @@ def _exact() -> Iterator[Subject]:
         ("chebyshev", "n", -1 / 2),
         ("feldman_vondrak", "n", -1 / 3),
         ("chebyshev", "delta", -1 / 2),
+        ("race", "n", -1 / 2),
+        ("race_symmetric", "n", -1 / 2),
+        ("degree", "n", -1 / 2),
     ):
         yield _for("erm.rates", instances.fitted_rate(*rate))
 
@@ -139,7 +143,11 @@ def profile(name: str) -> Profile:
         Searched(subject, rounds=2 if quick else 12)
         for subject in (*(_on(x, "signs", 100) for x in linear), *_grid_members(quick), *applied)
     ]
-    gaps = functools.partial(Subject, trials=trials, roles=(STABLE,), sweeps={"delta": (_DELTA,)})
+
+    def gaps(on: LearnerOnTable, trials: int = trials, requires: tuple[str, ...] = ()) -> Subject:
+        roles = stable_roles(ignores_order(on.learner))
+        return Subject(on, trials, roles, {"delta": (_DELTA,)}, requires)
+
     return Profile(
         name=name,
         claims=claims(),

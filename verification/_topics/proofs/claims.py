@@ -15,7 +15,8 @@ from verification._topics.stability.claims import FV
 TOPIC = Topic(
     name="proofs",
     title="Proof steps",
-    notation="These are the lemmas behind (5) and (6), each computed exactly on a tiny domain. M "
+    notation="These are the lemmas behind (5), (6) and the race and degree bounds. All but one are "
+    "computed exactly on a tiny domain. M "
     "is γ-stable into [0, 1], and L is unbiased and γ-stable into [−1, 1]. There are m draws or "
     "options, and V is the expected empirical loss.",
 )

@@ -1,12 +1,17 @@
 """The instances that the lemmas run on."""
 
-from verification._harness.claims import Profile, Subject
+from verification._harness.claims import Claim, Profile, Subject
 from verification._instances.protocols import AnyInstance
-from verification._topics.proofs import instances, walkthrough
-from verification._topics.proofs.claims import TOPIC, claims
+from verification._topics.proofs import instances, race, walkthrough
+from verification._topics.proofs.claims import TOPIC
+from verification._topics.proofs.claims import claims as lemmas
 from verification._topics.proofs.instances import SmallFunction
 
 __all__ = ["TOPIC", "claims", "profile"]
+
+
+def claims() -> tuple[Claim, ...]:
+    return lemmas() + race.claims()
 
 
 def profile(name: str) -> Profile:
@@ -35,7 +40,10 @@ def profile(name: str) -> Profile:
     return Profile(
         name=name,
         claims=claims(),
-        subjects=tuple(Subject(x, roles=(role,)) for role, found in roles.items() for x in found),
+        subjects=(
+            *(Subject(x, roles=(role,)) for role, found in roles.items() for x in found),
+            *race.subjects(name == "quick"),
+        ),
         topics=(TOPIC,),
         exhibits={TOPIC.name: (walkthrough.table,)},
     )

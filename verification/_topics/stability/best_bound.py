@@ -17,7 +17,9 @@ def panel(delta: float, paper_only: bool) -> MapPanel:
     n, gamma = np.geomspace(1e2, 1e12, 161), np.geomspace(1e-12, 1, 145)[:, None]
     labels, values = [], []
     for record in bounds.CATALOG["tail"]:
-        is_compared = record.status == "published" if paper_only else record.in_best
+        is_compared = (
+            record.status == "published" if paper_only else record.name in bounds.BEST_TAIL_METHODS
+        )
         value = np.asarray(bounds.tail(n=n, gamma=gamma, delta=delta, method=record.name))
         labels.append(record.marked_label)
         values.append(value if is_compared else np.full_like(value, np.inf))
@@ -25,7 +27,7 @@ def panel(delta: float, paper_only: bool) -> MapPanel:
         labels.append("Chebyshev on (5)")
         values.append(np.sqrt(bounds.feldman_vondrak_second_moment(n=n, gamma=gamma) / delta))
     regions = np.where(np.min(values, axis=0) < 1, 1 + np.argmin(values, axis=0), 0)
-    compared, ends = "the paper's three" if paper_only else "all but the preprint", n[[0, -1]]
+    compared, ends = "the paper's three" if paper_only else "for any learner", n[[0, -1]]
     return MapPanel(
         title=f"δ = {number(delta)}, {compared}",
         x_label="n",
@@ -48,7 +50,8 @@ def _figure() -> FigureRecord:
         name="best_bound",
         title="Which tail bound is best",
         caption="Computed from the formulas, with nothing measured. The top row compares every "
-        "bound but the preprint. The bottom row compares the three in Feldman and Vondrák's paper: "
+        "bound that holds for any stable learner, except the preprint. "
+        "The bottom row compares the three in Feldman and Vondrák's paper: "
         "(3), (6) and Chebyshev's inequality applied to (5).",
         columns=3,
         panels=[panel(delta, paper) for paper in (False, True) for delta in (0.05, 1e-3, 1e-6)],

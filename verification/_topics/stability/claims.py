@@ -22,10 +22,15 @@ TOPIC = Topic(
 
 # Roles: which claims a subject takes. A built-in witness also has its record's name as a role.
 STABLE = "stable"  # a gamma-stable function: every upper bound
+SYMMETRIC = "symmetric"  # one that also ignores the order of its sample
 LARGER_MEMORIZER = "memorizers"  # of the first two, the one with the larger second moment
 SAMPLED_WITNESS = "sampled witness"
 
 FV = "Feldman and Vondrák (2018)"
+
+
+def stable_roles(symmetric: bool) -> tuple[str, ...]:
+    return (STABLE, SYMMETRIC) if symmetric else (STABLE,)
 
 
 def applied(function: Callable[..., float], **fixed: Any) -> Callable[[Parameters], float]:
@@ -63,7 +68,7 @@ def tail_claim(record: bounds.Bound) -> Claim:
         statement=f"{'q(|Δ|)' if record.absolute else 'q(Δ)'} ≤ {record.formula}{mark}",
         statistic=Quantile(GAP, record.absolute),
         bound=applied(bounds.tail, method=record.name),
-        runs_on=STABLE,
+        runs_on=SYMMETRIC if record.needs_symmetry else STABLE,
         sweeps=("delta",),
     )
 

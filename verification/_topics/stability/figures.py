@@ -82,7 +82,7 @@ def tail_figure(
         "The measured tail against every bound",
         "Dots are empirical quantiles, down to the δ that ten trials exceed. No valid bound can "
         "pass below the black line. In the shaded band a bound is vacuous. Equation numbers are "
-        "Feldman and Vondrák's.",
+        "Feldman and Vondrák's. Every learner here ignores the order of its sample.",
         2,
         panels,
     )

@@ -84,7 +84,9 @@ def learner_subjects(
     for exponent in REGIMES:
         for n in sizes:
             if instance := family.at(n, exponent):
-                yield Subject(instance, trials, (claims.STABLE,), {"delta": deltas})
+                yield Subject(
+                    instance, trials, claims.stable_roles(symmetric=True), {"delta": deltas}
+                )
 
 
 def witness_gamma(n: int, exponent: float) -> float:
@@ -105,7 +107,7 @@ def witness_subjects(
     for record in WITNESSES:
         if record.type is None:
             continue
-        roles = [claims.STABLE, record.name]
+        roles = [*claims.stable_roles(symmetric=True), record.name]
         if record is larger:
             roles.append(claims.LARGER_MEMORIZER)
         served: dict[Any, list[float]] = {}

@@ -1,5 +1,7 @@
 """How far apart the best proved upper bound and the best witness are."""
 
+import functools
+
 import numpy as np
 
 import bounds
@@ -15,20 +17,18 @@ _DELTAS = (0.05, 1e-3, 1e-6, 1e-12)
 _STYLES = (4, 1, 2, 5)  # far apart in colour and in dashes
 
 
-def ratios(n: float, scaled_gammas: Array, delta: float | None) -> Array:
+def ratios(n: float, scaled_gammas: Array, delta: float | None, symmetric: bool = False) -> Array:
     """Return the ratios for the tail, or for the second moment if delta is None; 0 if vacuous."""
     gamma = scaled_gammas / np.sqrt(n)
-    upper = (
-        bounds.tail(n=n, gamma=gamma, delta=delta)
-        if delta
-        else bounds.second_moment(n=n, gamma=gamma)
-    )
-    useful, found = np.asarray(upper) < 1, np.zeros(len(gamma))
-    if delta:
-        found[useful] = 1 / bounds.tail_lower(n=n, gamma=gamma[useful], delta=delta)
+    if delta is None:
+        upper = bounds.second_moment(n=n, gamma=gamma)
+        lower = functools.partial(bounds.second_moment_lower, n=n, method="best")
     else:
-        found[useful] = 1 / bounds.second_moment_lower(n=n, gamma=gamma[useful], method="best")
-    return np.asarray(found * upper)
+        upper = bounds.tail(n=n, gamma=gamma, delta=delta, symmetric=symmetric)
+        lower = functools.partial(bounds.tail_lower, n=n, delta=delta)
+    useful, found = np.asarray(upper) < 1, np.zeros(len(gamma))
+    found[useful] = upper[useful] / lower(gamma=gamma[useful])  # type: ignore[index]
+    return found
 
 
 def figure(points: int, _: Evidence | None = None) -> FigureRecord:
@@ -53,8 +53,9 @@ def figure(points: int, _: Evidence | None = None) -> FigureRecord:
         name="sandwich",
         title="The sandwich",
         caption="The truth lies between the best proved upper bound and the best witness, and "
-        "this is their ratio: at 1 the question is closed. Nothing here is measured. A line ends "
-        "where every upper bound is vacuous.",
+        "this is their ratio, for any stable learner: at 1 the question is closed. Nothing here is "
+        "measured, and both sides are gapcheck's own derivations, which no person has refereed. A "
+        "line ends where every upper bound is vacuous.",
         columns=2,
         panels=[*panels],
         topic=TOPIC.name,
@@ -62,19 +63,22 @@ def figure(points: int, _: Evidence | None = None) -> FigureRecord:
 
 
 def table(_: Evidence) -> TableRecord:
-    x, rows = np.logspace(-2, 2, 5), []
+    rows = []
     for n in _SIZES:
-        columns = np.transpose([ratios(n, x, delta) for delta in (None, *_DELTAS)])
-        for scaled, found in zip(x, columns, strict=True):
-            cells = (
-                "vacuous" if not r else f"{r:,.0f}" if r >= 100 else f"{r:#.3g}" for r in found
-            )
+        for scaled in np.logspace(-2, 2, 5):
+            cells = [_cell(n, scaled, delta) for delta in (None, *_DELTAS)]
             rows.append([number(n), number(scaled), *cells])
     return TableRecord(
         title="The sandwich in numbers",
-        caption="The best proved upper bound over the best witness. The preprint is left out. "
-        "The best bound is often one of gapcheck's own derivations, which are not peer-reviewed.",
+        caption="The best proved upper bound over the best witness. A second number is for a "
+        "learner that ignores the order of its sample. The preprint is left out. The best bounds "
+        "and the witnesses are gapcheck's own derivations, which no person has refereed.",
         header=["n", "γ√n", "Second moment", *(f"Tail, δ = {number(delta)}" for delta in _DELTAS)],
         rows=rows,
         topic=TOPIC.name,
     )
+
+
+def _cell(n: float, scaled_gamma: float, delta: float | None) -> str:
+    both = (ratios(n, np.array([scaled_gamma]), delta, flag)[0] for flag in (False, True))
+    return " / ".join(dict.fromkeys(f"{ratio:.2f}" if ratio else "vacuous" for ratio in both))

@@ -8,13 +8,13 @@ from verification._catalog.witnesses import NOTATION, WITNESSES
 from verification._execution.evidence import Evidence
 from verification._harness.claims import About, Claim, Profile, Subject, under
 from verification._results import TableRecord
-from verification._topics.stability import best_bound, figures, sandwich
+from verification._topics.stability import best_bound, figures, race, sandwich
 from verification._topics.stability.claims import (
     CROSS_CHECKS,
     LOWER_BOUNDS,
-    STABLE,
     THEOREMS,
     TOPIC,
+    stable_roles,
 )
 from verification._topics.stability.controls import controls
 from verification._topics.stability.grids import (
@@ -90,7 +90,7 @@ _EFFORTS = {"quick": _QUICK, "standard": _STANDARD, "deep": _DEEP}
 
 @functools.cache
 def claims() -> tuple[Claim, ...]:
-    return under(TOPIC, *THEOREMS, *LOWER_BOUNDS, *CROSS_CHECKS, *controls())
+    return under(TOPIC, *THEOREMS, *LOWER_BOUNDS, *race.claims(), *CROSS_CHECKS, *controls())
 
 
 def profile(name: str) -> Profile:
@@ -109,13 +109,15 @@ def profile(name: str) -> Profile:
     if name == "deep" and (learner := _LOGISTIC_ANES.at(10**4, 1.0)):
         subjects = [s for s in subjects if s.instance.name != learner.name]
         deltas = {"delta": (*effort.sampled_deltas, 1e-6)}
-        subjects.append(Subject(learner, _ONE_IN_A_MILLION, (STABLE,), deltas))
+        subjects.append(Subject(learner, _ONE_IN_A_MILLION, stable_roles(symmetric=True), deltas))
     for n in effort.sizes:
         for exponent in REGIMES:
             gamma, trials = witness_gamma(n, exponent), effort.witness_trials
             subjects += witness_subjects(
                 n, gamma, effort.exact_deltas, trials, effort.sampled_deltas
             )
+
+    subjects += race.subjects(effort.exact_deltas)
 
     tails = [
         (_LOGISTIC_ANES.label, _LOGISTIC_ANES.at(10**4, 0.5)),
