@@ -15,7 +15,7 @@ ALPHA = 1e-6
 def route(request, monkeypatch):
     """Force one way of drawing, and give a sampler that checks that it was taken."""
     monkeypatch.setattr(_counts, "_DRAWS_PER_BINOMIAL", 0 if request.param == "numpy" else 10**6)
-    monkeypatch.setattr(_counts, "_MOST_CELLS", 2**20 * (request.param == "poisson"))
+    monkeypatch.setattr(_counts, "_MOST_CELLS", 2**20 if request.param == "poisson" else 0)
     _counts._tables.cache_clear()
 
     def draw(weights, n, trials):

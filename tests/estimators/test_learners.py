@@ -86,7 +86,7 @@ def test_weights_in_a_ball_match_scipy(loss, radius):
     def objective(v):
         return np.mean(v[3:] if loss == "hinge" else value(X @ v, y)) + lam / 2 * v[:3] @ v[:3]
 
-    start = np.r_[np.zeros(3), np.ones(25 * (loss == "hinge"))]
+    start = np.r_[np.zeros(3), np.ones(25 if loss == "hinge" else 0)]
     options = {"ftol": 1e-15, "maxiter": 1000}
     reference = minimize(objective, start, jac="3-point", constraints=constraints, options=options)
     ours = RegularizedERM(loss=loss, lam=lam, radius=radius).fit(population, counts)
@@ -185,7 +185,8 @@ def test_the_logistic_kernels_match_mpmath():
 @pytest.mark.parametrize("radius", [0.5, 1, 3])
 @pytest.mark.parametrize("loss", PLAIN)
 def test_constants_are_the_extremes_over_the_ball(loss, radius):
-    m, y = np.meshgrid(np.linspace(-radius, radius, 2001), [-1, 1] + [0] * (loss == "squared"))
+    targets = [-1, 1, 0] if loss == "squared" else [-1, 1]
+    m, y = np.meshgrid(np.linspace(-radius, radius, 2001), targets)
     value, slope = (f(m, y) for f in PLAIN[loss])
     known = RegularizedERM(loss=loss, lam=1, radius=radius).constants(table())
     assert known.loss_range == pytest.approx(np.ptp(value))

@@ -37,7 +37,7 @@ def by_claim(results):
     [
         (squared, {"table": COIN}, 1 - (200 / 201) ** 2),
         (lambda S, z: ((S.mean() > 0.9) != z) / 2, {"table": COIN}, 0.5),
-        (lambda S, z: 0.1 * (z in S), {"sampler": uniform}, 0.1),
+        (lambda S, z: 0.1 if z in S else 0.0, {"sampler": uniform}, 0.1),
         (lambda S, z: S[-1] * z / 2, {"table": COIN}, 0.5),
         (lambda S, z: np.median(S) / 2, {"sampler": uniform}, 0.5),
         (lambda S, z: S[:, 0].mean() * z[1], {"table": [[0, 0], [1, 0.5], [0.2, 1]]}, 1 / 201),

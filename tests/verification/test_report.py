@@ -121,7 +121,8 @@ def test_the_reference_report_is_what_its_results_give():
 def test_figures_draw_on_the_given_axes(quick, plot):
     ax = Figure().subplots()
     assert plot(quick, panel=1, ax=ax) is ax
-    assert len(ax.lines) == len(ax.get_legend().get_texts()) - bool(ax.patches) >= 4
+    shaded_bands = 1 if ax.patches else 0
+    assert len(ax.lines) == len(ax.get_legend().get_texts()) - shaded_bands >= 4
     with pytest.raises(ValueError, match="panel is 9"):
         plot(quick, panel=9, ax=ax)
 

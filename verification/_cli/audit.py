@@ -104,7 +104,7 @@ def audit(
     with show_progress() as progress:
         found = run_audit(data, target, test, options, request, origin, progress)
     print(*map(printable, conclusions(found)), f"Report: {out / REPORT_NAME}", sep="\n")
-    return int(bool(found.results.unexpected))
+    return 1 if found.results.unexpected else 0
 
 
 def _parameter(text: str) -> tuple[str, Any]:

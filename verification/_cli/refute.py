@@ -51,7 +51,7 @@ def refute(
     if found.certificate:
         print(f"Certificate: {out / run.CERTIFICATE_NAME}")
     print(f"Explanation: {out / run.EXPLANATION_NAME}")
-    return int(found.refuted)
+    return 1 if found.refuted else 0
 
 
 def replay(
@@ -64,7 +64,7 @@ def replay(
 
     outcome = _replay.replay(certificate)
     print(f"{'Verified' if outcome else 'Rejected'}: {printable(outcome.reason)}")
-    return int(not outcome)
+    return 0 if outcome else 1
 
 
 def _span(name: str, text: str | None) -> float | list[float] | None:

@@ -71,7 +71,7 @@ def verify(
             "--strict:", f"{undecided[0].id}: {undecided[0].reason}" if undecided else "no checks"
         )
         return 1
-    return int(bool(results.unexpected))
+    return 1 if results.unexpected else 0
 
 
 def report(

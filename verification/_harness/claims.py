@@ -77,7 +77,7 @@ class Claim:
         """Return a false variant: another bound, or this one where a hypothesis fails."""
         return replace(
             self,
-            id=f"control.{self.id}.{variant}".removesuffix("."),
+            id=f"control.{self.id}.{variant}" if variant else f"control.{self.id}",
             kind="control",
             statement=statement,
             source=f"a deliberately false variant of {self.id}",

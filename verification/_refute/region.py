@@ -72,6 +72,7 @@ def _finer(axis: Sequence[float], value: float, count: int) -> tuple[float, ...]
 
 
 def digits(value: float) -> int:
-    """Count significant digits, and one more unless the first is 1."""
+    """Count significant digits, and one more unless the value is a power of ten, or 0."""
     mantissa = f"{value:.15e}".partition("e")[0].replace(".", "").rstrip("0")
-    return len(mantissa) + (not math.isclose(float(mantissa or 1), 1))
+    is_power_of_ten = math.isclose(float(mantissa or 1), 1)
+    return len(mantissa) if is_power_of_ten else len(mantissa) + 1

@@ -99,7 +99,10 @@ def alphabet(n: int, symbols: int) -> Space:
         return {"kind": "alphabet", "symbols": symbols, "rows": rows}
 
     cliques = (
-        [(tuple(count + (k == last) for k, count in enumerate(shared)), z) for last in places]
+        [
+            (tuple(count + 1 if k == last else count for k, count in enumerate(shared)), z)
+            for last in places
+        ]
         for shared in histograms(n - 1)
         for z in places
     )

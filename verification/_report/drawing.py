@@ -100,7 +100,8 @@ def _draw_series(series: Series, ax: Axes) -> Artist:
         return ax.plot(x, y, "-" if series.role == "lower" else ":", color="black", linewidth=2)[0]
     style = series.style % len(_COLOURS)
     dashes = _DASHES[style]  # a dashed line goes on top, so that one it coincides with shows too
-    return ax.plot(x, y, color=_COLOURS[style], linestyle=(0, dashes), zorder=2 + bool(dashes))[0]
+    zorder = 3 if dashes else 2
+    return ax.plot(x, y, color=_COLOURS[style], linestyle=(0, dashes), zorder=zorder)[0]
 
 
 def _draw_histogram(panel: HistogramPanel, ax: Axes) -> dict[str, Artist]:

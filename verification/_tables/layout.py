@@ -99,7 +99,8 @@ def _check_header(line: int, header: list[str], head: list[Row], target: str) ->
             f"line {line} looks like data, so the header is missing; add a line of names, "
             f"or confirm this one with --skip-rows {line - 1}"
         )
-    wide = _filled(header) - (_filled(header) > 3)  # a true header may leave its index unnamed
+    names = _filled(header)
+    wide = names - 1 if names > 3 else names  # a true header may leave its index unnamed
     for number, cells in head:
         if number < line and _filled(cells) >= wide:
             raise ValueError(

@@ -10,7 +10,7 @@ _HALF = Fraction(1, 2)
 
 SLOPES: dict[str, Callable[[Fraction], Fraction]] = {
     "huber": lambda w: _clip(w, Fraction(1)),
-    "absolute": lambda w: Fraction((w > 0) - (w < 0)),
+    "absolute": lambda w: Fraction(1 if w > 0 else -1) if w else Fraction(0),
 }
 
 

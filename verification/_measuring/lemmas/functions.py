@@ -119,19 +119,28 @@ class TabulatedFunction:
 
 def extremal_function(name: str, gamma: Fraction, n: int) -> TabulatedFunction:
     """Return a function into [0, 1] that strains one of the lemmas; n gamma is at most 1/2."""
-    half = Fraction(1, 2)
+    zero, half = Fraction(0), Fraction(1, 2)
+
+    def memorizer(s: tuple[int, ...], z: int) -> Fraction:
+        if_seen = 1 - gamma if z == 0 else zero
+        return if_seen if z in s else if_seen + gamma
+
+    def lever(s: tuple[int, ...], z: int) -> Fraction:
+        at_0, at_1 = (gamma, zero) if 3 in s else (zero, gamma)
+        return (at_0, at_1, Fraction(1), zero)[z]
+
     rules: dict[str, tuple[int, Callable[[tuple[int, ...], int], Fraction]]] = {
         # Ignores the sample, and has the most sampling error.
         "coin": (2, lambda s, z: Fraction(z)),
-        "memorizer": (3, lambda s, z: gamma * (z not in s) + (1 - gamma) * (z == 0)),
+        "memorizer": (3, memorizer),
         # One replacement moves one point up and the others down, which centring makes worse.
         "tilt": (3, lambda s, z: half + gamma * s.count(0) * (1 if z == 0 else -1)),
         "linear": (2, lambda s, z: half - gamma * (sum(s) - half * n) * (2 * z - 1)),
         # Their whole gap is memorized, upwards and downwards.
-        "unseen": (3, lambda s, z: gamma * (z not in s)),
-        "seen": (4, lambda s, z: gamma * (z in s)),
+        "unseen": (3, lambda s, z: zero if z in s else gamma),
+        "seen": (4, lambda s, z: gamma if z in s else zero),
         # Replacing a 2 by a 3 raises the loss of the common point 0 and lowers the sample's own.
-        "lever": (4, lambda s, z: (gamma * (3 in s), gamma * (3 not in s), 2 * half, 0 * half)[z]),
+        "lever": (4, lever),
     }
     points, rule = rules[name]
     function = TabulatedFunction.of(rule, points, n)

@@ -92,7 +92,8 @@ def fingerprinting_game(
         analyst = PseudorandomMasked(analyst, generator=_no_generator)
     elif masks:
         analyst = MASKS[masks](analyst)
-    label = f"{masks}_{'sharpened' if sharpened else 'algorithm2'}".removeprefix("_")
+    attack = "sharpened" if sharpened else "algorithm2"
+    label = f"{masks}_{attack}" if masks else attack
 
     def trial(rng: np.random.Generator) -> dict[str, float]:
         return _outcome(estimators.play(mechanism, analyst, n=n, rng=rng), eps)
@@ -161,7 +162,9 @@ def boosting_game(
 ) -> Repeated:
     """Ask k queries in all. If `adaptive`, the last is the vote of the lucky ones."""
     analyst = BoostingAnalyst(
-        k=k - adaptive, vote=adaptive, records_only=isinstance(mechanism, estimators.Ladder)
+        k=k - 1 if adaptive else k,
+        vote=adaptive,
+        records_only=isinstance(mechanism, estimators.Ladder),
     )
 
     def trial(rng: np.random.Generator) -> dict[str, float]:

@@ -124,7 +124,7 @@ def profile(name: str) -> Profile:
     subjects.append(_for("barrier.n barrier.eps", barrier.instance, 8 if quick else 20))
 
     for control in claims():
-        if control.id.startswith("control.adaptive.lower_bound"):
+        if control.control_of and control.control_of.startswith("adaptive.lower_bound"):
             lower += [subject for subject in control.runs_on if isinstance(subject, Subject)]
     return Profile(
         name=name,
