@@ -16,12 +16,50 @@ _MOST_SHOWN = 8
 def assert_holds(
     results: Results | Audit, only: str | Sequence[str] = (), *, allow: str | Sequence[str] = ()
 ) -> None:
-    """Raise an AssertionError unless the checks hold. The message gives the line that replays one.
+    """Fail a test of your own unless the checks of a run hold.
 
-    `only` holds glob patterns for the claims or checks to look at. A check that is "inconclusive",
-    "vacuous" or "inapplicable" fails too, unless `allow` names that verdict, and at least one check
-    must hold in any case. A check that was left out for too few trials counts as inconclusive.
-    It warns if every hold is trivial, or if a bound passed where the witnesses cannot decide it.
+    A check passes if its verdict is "holds" or "consistent". A control or an erratum is a statement
+    that is known to be false, so it passes only if it is refuted. At least one check must hold,
+    whatever `allow` says. A pass means "not refuted on these instances", and is no proof.
+
+    A check that the run left out for too few trials counts as inconclusive. One that was left out
+    for another reason, such as a search that found nothing against a declared gamma, is ignored.
+
+    Parameters
+    ----------
+    results : Results or Audit
+        What `verify`, `audit`, `check_bound`, `check_stability`, `check_mechanism` or
+        `check_analyst` returned.
+    only : str or sequence of str, optional
+        Glob patterns for the ids of the claims, or of the checks (claim@instance), to look at. Each
+        must match something. By default every check counts.
+    allow : str or sequence of str, optional
+        The verdicts to tolerate, among "inconclusive", "vacuous" and "inapplicable". By default
+        each of them fails the test. A violation cannot be allowed.
+
+    Raises
+    ------
+    AssertionError
+        If a check does not pass, or none holds. The message lists up to eight of the checks that
+        failed, and gives the line that replays the first.
+    ValueError
+        If an argument is bad.
+
+    Warns
+    -----
+    UserWarning
+        If every check that holds is trivial, which means that any learner would pass it. Also if
+        your bound is below every theorem somewhere, because no witness can decide it there.
+
+    Examples
+    --------
+    >>> from verification import check_bound
+    >>> only = "*@memorizer,n=100,gamma=0.1"
+    >>> assert_holds(check_bound(lambda gamma: gamma, "mean", only=only, jobs=1))
+    >>> assert_holds(check_bound(lambda gamma: gamma / 2, "mean", only=only, jobs=1))
+    Traceback (most recent call last):
+    AssertionError: 1 of 1 checks did not hold
+    violated: own.bound@memorizer,n=100,gamma=0.1: ...
     """
     __tracebackhide__ = True  # pytest reads this
     results = results.results if isinstance(results, Audit) else results

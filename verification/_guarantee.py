@@ -12,9 +12,38 @@ from verification._catalog.learners import LEARNERS, Stability, learner_record
 
 @dataclass(frozen=True)
 class Guarantee:
-    """Proved: with probability at least 1 - `delta`, true risk - empirical risk <= `gap`.
+    """A proved bound on a learner's gap, as `guarantee` returns it.
 
-    If `two_sided`, that bounds its absolute value. `gap` and `gamma` are in the loss's units.
+    With probability at least 1 - `delta` over the sample, the true risk minus the empirical risk
+    is at most `gap`. ``float(result)`` gives `gap`.
+
+    Attributes
+    ----------
+    gap : float
+        The bound, in the loss's units.
+    method : str
+        The tail bound that gave it: one of `bounds.TAIL_METHODS`.
+    gamma : float
+        The learner's proved stability: the most that replacing one sample point can change the loss
+        at any point. In the loss's units.
+    loss_range : float
+        The width of the interval in which the loss lies.
+    n : float
+        The number of points in the sample.
+    delta : float
+        The probability with which the bound may fail.
+    two_sided : bool
+        Whether `gap` bounds the absolute value of the difference, and not only the difference.
+    vacuous : bool
+        Whether `gap` is at least `loss_range`, so that the loss's range alone says as much.
+
+    Examples
+    --------
+    >>> from estimators import RegularizedERM, easy_population
+    >>> learner = RegularizedERM(loss="logistic", lam=0.01, radius=1)
+    >>> result = guarantee(learner, easy_population(), n=10_000, delta=0.05)
+    >>> round(float(result), 4), result.vacuous
+    (0.0434, False)
     """
 
     gap: float
@@ -39,10 +68,41 @@ def guarantee(
     method: str = "best",
     two_sided: bool = False,
 ) -> Guarantee:
-    """Return the tail bound for `learner` on samples of size n from `population`.
+    """Bound the gap of a built-in learner, with high probability, without fitting it.
 
-    The stability comes from the learner's proved constants, with its solver's error included.
+    The gap is the true risk minus the empirical risk. This works out the learner's stability and
+    its loss's range from its proved constants, with its solver's error included, and puts them
+    into `bounds.tail`.
 
+    Parameters
+    ----------
+    learner : object
+        A `RegularizedERM`, `GradientDescent`, `AveragedSGD`, `FixedOrderSGD` or `PrivatePredictor`
+        from `estimators`. A subclass inherits no proof, and is refused.
+    population : Population
+        The table from which the sample is drawn.
+    n : float
+        The number of points in the sample. One number, at least 1.
+    delta : float, default 0.05
+        The probability with which the bound may fail. One number, strictly between 0 and 1.
+    method : str, default "best"
+        The tail bound to use: one of `bounds.TAIL_METHODS`, or "best" for the smallest of
+        `bounds.BEST_TAIL_METHODS`.
+    two_sided : bool, default False
+        Whether to bound the absolute gap, and not only the gap from above.
+
+    Returns
+    -------
+    Guarantee
+        The bound, with the method, the stability and the range that it came from.
+
+    Raises
+    ------
+    ValueError
+        If the learner has no proved stability, or another argument is bad.
+
+    Examples
+    --------
     >>> from estimators import RegularizedERM, easy_population
     >>> learner = RegularizedERM(loss="logistic", lam=0.01, radius=1)
     >>> result = guarantee(learner, easy_population(), n=10_000, delta=0.05)

@@ -12,29 +12,203 @@ if TYPE_CHECKING:
 
 
 def plot_tail(results: Results, *, panel: int = 0, ax: "Axes | None" = None) -> "Axes":
-    """Draw a measured tail against every bound. `panel` counts the report's panels from 0."""
+    """Draw one learner's or witness's measured tail against every tail bound.
+
+    For each failure probability delta, the dots are the level that the gap exceeded in a share
+    delta of the trials, down to the delta that ten trials exceed. The lines are the upper bounds,
+    and the best witness, below which no valid bound can pass. All are divided by the loss's range.
+
+    Parameters
+    ----------
+    results : Results
+        A run of `verify` that sampled at least one of the instances that this figure shows.
+    panel : int, default 0
+        Which panel of the report's figure to draw, counted from 0. A whole run has four: three
+        learners, and then the memorizer. A filtered run has only those that it measured.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on. By default pyplot makes a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Raises
+    ------
+    ValueError
+        If `results` do not hold this figure, or it has no such panel.
+
+    Examples
+    --------
+    >>> from matplotlib.figure import Figure
+    >>> from verification import verify
+    >>> only = "stability.tail.*@erm.logistic.anes96,n=1e4,*"
+    >>> results = verify(only=only, trials=50, jobs=1)
+    >>> ax = plot_tail(results, ax=Figure().subplots())
+    >>> ax.get_xlabel(), ax.get_ylabel()
+    ('δ', '1 − δ quantile of Δ/B')
+    """
     return _plot(_stored(results, "tail", panel), ax)
 
 
 def plot_gap_against_n(results: Results, *, panel: int = 0, ax: "Axes | None" = None) -> "Axes":
-    """Draw the gap's 95% quantile and the tail bounds against n, for one regime of gamma."""
+    """Draw the gap's 95% quantile and the tail bounds against the sample size n.
+
+    The markers are measured on learners, and the lines are the bounds at delta = 0.05 and the best
+    witness. All are divided by the loss's range, B. Within a panel the stability gamma falls with
+    n at one fixed rate.
+
+    Parameters
+    ----------
+    results : Results
+        A run of `verify` that sampled at least one of the learners that this figure shows.
+    panel : int, default 0
+        Which panel of the report's figure to draw, counted from 0. A whole run has three, in which
+        gamma / B is 1/n, 1/sqrt(n) and n**(-1/4). A filtered run has only those that it measured.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on. By default pyplot makes a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Raises
+    ------
+    ValueError
+        If `results` do not hold this figure, or it has no such panel.
+
+    Examples
+    --------
+    >>> from matplotlib.figure import Figure
+    >>> from verification import verify
+    >>> only = "stability.tail.*@erm.logistic.anes96,n=1e4,*"
+    >>> results = verify(only=only, trials=50, jobs=1)
+    >>> ax = plot_gap_against_n(results, ax=Figure().subplots())
+    >>> ax.get_title(), ax.get_ylabel()
+    ('γ/B = 1/n', '95% quantile of Δ/B')
+    """
     return _plot(_stored(results, "gap_against_n", panel), ax)
 
 
 def plot_second_moment_against_n(
     results: Results, *, panel: int = 0, ax: "Axes | None" = None
 ) -> "Axes":
-    """Draw the gap's second moment and its bounds against n, for one regime of gamma."""
+    """Draw the mean squared gap and its bounds against the sample size n.
+
+    The markers are measured on learners, and the lines are the bounds and the best witness. All are
+    divided by the square of the loss's range, B. Within a panel the stability gamma falls with n at
+    one fixed rate.
+
+    Parameters
+    ----------
+    results : Results
+        A run of `verify` that sampled at least one of the learners that this figure shows.
+    panel : int, default 0
+        Which panel of the report's figure to draw, counted from 0. A whole run has three, in which
+        gamma / B is 1/n, 1/sqrt(n) and n**(-1/4). A filtered run has only those that it measured.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on. By default pyplot makes a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Raises
+    ------
+    ValueError
+        If `results` do not hold this figure, or it has no such panel.
+
+    Examples
+    --------
+    >>> from matplotlib.figure import Figure
+    >>> from verification import verify
+    >>> only = "stability.second_moment.*@erm.logistic.anes96,n=1e4,*"
+    >>> results = verify(only=only, trials=50, jobs=1)
+    >>> ax = plot_second_moment_against_n(results, ax=Figure().subplots())
+    >>> ax.get_title(), ax.get_ylabel()
+    ('γ/B = 1/n', 'EΔ²/B²')
+    """
     return _plot(_stored(results, "second_moment_against_n", panel), ax)
 
 
 def plot_barrier(results: Results, *, panel: int = 0, ax: "Axes | None" = None) -> "Axes":
-    """Draw the queries that defeat Gaussian noise, beside those that are proved safe."""
+    """Draw how many adaptive queries defeat Gaussian noise, beside how many are proved safe.
+
+    The markers are the median number of queries at which the fingerprinting attack wins, and the
+    dotted line is an estimate of it. The other lines are the numbers of queries that each mechanism
+    is proved to answer to within the accuracy eps.
+
+    Parameters
+    ----------
+    results : Results
+        A run of `verify` that included the claims "adaptive.barrier.*".
+    panel : int, default 0
+        0 draws the queries against the sample size n, at one eps. 1 draws every measured game
+        against n eps**2, without the proved lines.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on. By default pyplot makes a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Raises
+    ------
+    ValueError
+        If `results` do not hold this figure, or it has no such panel.
+
+    Examples
+    --------
+    The games are slow, so this reads the run that is stored in gapcheck's repository.
+
+    >>> from matplotlib.figure import Figure
+    >>> results = Results.load("reports/reference")
+    >>> ax = plot_barrier(results, ax=Figure().subplots())
+    >>> ax.get_xlabel(), ax.get_ylabel()
+    ('n', 'queries, k')
+    """
     return _plot(_stored(results, "barrier", panel), ax)
 
 
 def plot_sandwich(results: Results, *, panel: int = 0, ax: "Axes | None" = None) -> "Axes":
-    """Draw the best proved upper bound over the best witness, against gamma sqrt(n)."""
+    """Draw how far apart the best proved upper bound and the best witness are.
+
+    The worst gap of a gamma-stable learner lies between the two, so where their ratio is 1 it is
+    known exactly. The ratio is drawn against gamma sqrt(n), for the second moment and for the tail
+    at four values of delta. Nothing in it is measured.
+
+    Parameters
+    ----------
+    results : Results
+        Any run. If it does not store this figure, the figure is computed from the formulas.
+    panel : int, default 0
+        0 draws the ratios at n = 1e4, and 1 at n = 1e8.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on. By default pyplot makes a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Raises
+    ------
+    ValueError
+        If `results` is not a `Results`, or there is no such panel.
+
+    Examples
+    --------
+    This reads the run that is stored in gapcheck's repository.
+
+    >>> from matplotlib.figure import Figure
+    >>> results = Results.load("reports/reference")
+    >>> ax = plot_sandwich(results, ax=Figure().subplots())
+    >>> ax.get_xlabel(), ax.get_ylabel()
+    ('γ√n', 'best upper bound / best witness')
+    """
     if isinstance(results, Results) and all(f.name != "sandwich" for f in results.figures):
         # A filtered run does not store it, and it depends on no run.
         results = results.model_copy(update={"spare_figures": [sandwich.figure(17)]})
@@ -42,21 +216,109 @@ def plot_sandwich(results: Results, *, panel: int = 0, ax: "Axes | None" = None)
 
 
 def plot_gaps(results: Results, *, ax: "Axes | None" = None) -> "Axes":
-    """Draw the distributions of the gap from an audit's `results`."""
+    """Draw histograms of the gaps that an audit measured over its trials.
+
+    There is one for each way of testing a fit that the table's size allows: on unseen rows, on the
+    out-of-bag rows, and on the whole table. `Audit` describes the three.
+
+    Parameters
+    ----------
+    results : Results
+        The attribute `results` of an `Audit`.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on. By default pyplot makes a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Raises
+    ------
+    ValueError
+        If `results` are not those of an audit.
+
+    Examples
+    --------
+    >>> from matplotlib.figure import Figure
+    >>> from verification import audit
+    >>> import numpy as np
+    >>> rng = np.random.default_rng(0)
+    >>> X = rng.normal(size=(500, 2))
+    >>> y = X[:, 0] + rng.normal(size=500) > 0
+    >>> found = audit(X, y, "logistic", trials=10, jobs=1)
+    >>> plot_gaps(found.results, ax=Figure().subplots()).get_title()
+    'n = 360, 10 trials'
+    """
     return _plot(_stored(results, "gaps", 0), ax)
 
 
 def plot_own_bound(results: Results, *, panel: int = 0, ax: "Axes | None" = None) -> "Axes":
-    """Draw the bound given to `check_bound` between the best theorem and the best witness."""
+    """Draw your bound between the best theorem and the best witness, against the sample size n.
+
+    Where your bound is below the witness it is false, and where it is above the theorem it is
+    true. Between the two, gapcheck cannot decide it. A bound on a tail is drawn at delta = 0.05.
+
+    Parameters
+    ----------
+    results : Results
+        What `check_bound` returned.
+    panel : int, default 0
+        0, 1 or 2, for a stability gamma of 1/n, 1/sqrt(n) or n**(-1/4).
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on. By default pyplot makes a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Raises
+    ------
+    ValueError
+        If `results` do not hold this figure, or it has no such panel.
+
+    Examples
+    --------
+    >>> from matplotlib.figure import Figure
+    >>> from verification import check_bound
+    >>> only = "*@memorizer,n=100,*"
+    >>> results = check_bound(lambda gamma: 2 * gamma, "mean", only=only, jobs=1)
+    >>> plot_own_bound(results, ax=Figure().subplots()).get_title()
+    'γ = 1/n'
+    """
     return _plot(_stored(results, "own_bound", panel), ax)
 
 
 def plot_best_bound(
     *, delta: float = 0.05, paper_only: bool = False, ax: "Axes | None" = None
 ) -> "Axes":
-    """Map which tail bound is smallest, over n and gamma. It needs no run.
+    """Draw a map of which tail bound is the smallest, over the sample size and the stability.
 
-    `paper_only` compares just Feldman and Vondrak's (3), (6) and Chebyshev applied to (5).
+    The map covers n from 100 to 1e12, and gamma from 1e-12 to 1 times the loss's range. It is
+    computed from the formulas, so it needs no run.
+
+    Parameters
+    ----------
+    delta : float, default 0.05
+        The probability with which the bounds may fail. One number, strictly between 0 and 1.
+    paper_only : bool, default False
+        Whether to compare just the three bounds in Feldman and Vondrak (2018): their (3), their
+        (6), and Chebyshev's inequality applied to their (5). By default the map compares
+        `bounds.BEST_TAIL_METHODS`.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on. By default pyplot makes a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> from matplotlib.figure import Figure
+    >>> plot_best_bound(paper_only=True, ax=Figure().subplots()).get_title()
+    "δ = 0.05, the paper's three"
     """
     if np.ndim(delta):
         raise ValueError(f"delta must be one number, got {delta!r}")

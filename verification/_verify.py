@@ -47,11 +47,11 @@ def verify(
     only : str or sequence of str, optional
         Glob patterns for the ids of the claims, or of the checks (claim@instance), to run.
     seed : int, optional
-        The seed of all the trials. By default it is the suite's, or 0.
+        The seed of all the trials, from 0 to 2**64 - 1. By default it is the suite's, or 0.
     trials : int, optional
-        The number of trials for every sampled instance, in place of the profile's.
+        The number of trials for every sampled instance, from 1 to 1e8, in place of the profile's.
     jobs : int, optional
-        The number of processes; by default one for each core.
+        The number of processes, from 1 to 1,024. By default there is one for each core.
     out : path, optional
         A folder for the results and the report. With it, a run that was cut off resumes.
     scheduler : str, optional
@@ -83,7 +83,7 @@ def verify(
 
     Examples
     --------
-    >>> results = verify(only="stability.mean@memorizer,n=100,*")
+    >>> results = verify(only="stability.mean@memorizer,n=100,*", jobs=1)
     >>> [check.verdict for check in results.checks]
     ['holds', 'holds', 'holds']
     """

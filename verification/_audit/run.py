@@ -74,13 +74,104 @@ def audit(
     categorical: str | Sequence[str] = (),
     ignore: str | Sequence[str] = (),
 ) -> Audit:
-    """Measure a learner's held-out loss, its gap and its stability, and say what is guaranteed.
+    """Measure how well a learner generalizes on your table, and say what is guaranteed.
 
-    `X` is an array, a DataFrame or the path of a file. `y` holds the targets, or `target` names
-    their column. `learner` is "logistic", "ridge", "svm", "gd", a scikit-learn estimator or
-    "module:object", and `params` sets its parameters. The held-out rows are a share `holdout` (0.2
-    by default), or `test`: a table like `X`, or a pair (X, y). The other arguments are the flags of
-    `gapcheck audit`, which docs/audit.md describes. Files are written only if `out` is given.
+    An audit fits the learner to the training rows, and does three things:
+
+    - It measures the loss on held-out rows, and gives an upper confidence limit for the true loss.
+    - It refits the learner many times to measure the gap, which is the loss on new rows minus the
+      loss on the rows that were fitted.
+    - It measures the stability, which is how far replacing one row moves a loss. If a stability
+      can be proved for this learner, it also gives the bounds on the gap that follow.
+
+    This is the command `gapcheck audit`, which docs/audit.md describes.
+
+    Parameters
+    ----------
+    X : array_like, DataFrame or path
+        The table, with one row for each example. A path names a CSV, TSV or Parquet file.
+    y : array_like, optional
+        The targets, one for each row. Give exactly one of `y` and `target`.
+    learner : str or estimator, default "logistic"
+        A built-in learner: "logistic", "ridge", "svm" or "gd" (gradient descent). Or a scikit-learn
+        estimator or pipeline, or "module:object" to import one.
+    target : str, optional
+        The name of the column of `X` that holds the targets. A file needs it.
+    params : mapping, optional
+        The learner's parameters. "logistic" and "svm" take `lam` or `C`, and `radius`. "ridge"
+        takes `lam` or `alpha`. "gd" takes `step`, `steps` and, to classify, `radius`. A
+        scikit-learn estimator takes any of its own.
+    loss : str, optional
+        For a classifier "zero_one", "log", "brier", "hinge", "squared_hinge" or "squared", and for
+        a regressor "squared" or "absolute". By default it is the loss that the learner minimises,
+        if gapcheck knows it, and otherwise "zero_one" or "squared".
+    cap : float, optional
+        A positive number at which each row's loss is cut off. Every finding is about the capped
+        loss. For a classifier the default is ln(100) for "log", 4 for "hinge" and 9 for the two
+        squared losses; "zero_one" and "brier" take no cap. For a regressor it is the range of the
+        training targets (of those set aside, if any are), or its square for "squared".
+    holdout : float, optional
+        The share of the rows to hold out at random, by default 0.2. It must leave at least one row
+        to test and two to train. It cannot be combined with `test`.
+    test : DataFrame, path or tuple, optional
+        The held-out rows, in place of a random share: a table like `X`, or a pair (X, y). It must
+        be a pair if `y` holds the targets.
+    n : int, optional
+        The sample size at which the gap and the stability are studied, from 2 to 1e12. By default
+        it is the number of rows that the model was fitted to. At any other n, a guarantee is about
+        rows resampled from the table, and says nothing of unseen data.
+    delta : float, default 0.05
+        The probability with which the confidence limit, or a guarantee, may fail. Strictly between
+        0 and 0.5.
+    trials : int, optional
+        The number of times that the gap is measured, from 2 to 1e6. By default it is from 10 to
+        400, with fewer for a costlier fit.
+    seed : int, default 0
+        The seed of all the random draws, from 0 to 2**64 - 1.
+    jobs : int, optional
+        The number of processes, from 1 to 1,024. By default there is one for each core, or just one
+        if the features have more than 2e7 cells.
+    out : path, optional
+        A folder for the results and the report. With it, a run that was cut off resumes. By default
+        no file is kept.
+    scheduler : str, optional
+        The address of a Dask scheduler on which to draw the trials.
+    sep : str, optional
+        The separator of a text file: ",", ";", "|", ":", " " or "tab". By default it is detected.
+    decimal : {".", ","}, optional
+        The decimal mark of numbers that are written as text. By default the cells decide.
+    encoding : str, optional
+        The Python codec of a text file, such as "cp1252". By default it is UTF-8.
+    skip_rows : int, optional
+        The number of lines above a text file's header, 0 or more. By default it is detected.
+    drop_empty : bool, default False
+        Whether to drop the rows that have an empty cell. Otherwise such a table is refused.
+    categorical : str or sequence of str, optional
+        The names of columns to take as labels, even if they look like numbers.
+    ignore : str or sequence of str, optional
+        The names of columns to leave out.
+
+    Returns
+    -------
+    Audit
+        The findings. Print it for the conclusions.
+
+    Raises
+    ------
+    ValueError
+        If an argument is bad, or the table cannot be read in just one way.
+    RunError
+        If a fit fails.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> rng = np.random.default_rng(0)
+    >>> X = rng.normal(size=(500, 2))
+    >>> y = X[:, 0] + rng.normal(size=500) > 0
+    >>> found = audit(X, y, "logistic", params={"lam": 0.3}, trials=10, jobs=1)
+    >>> found.held_out.rows, found.n, round(found.gamma, 3)
+    (100, 360, 0.012)
     """
     if (y is None) == (target is None):
         raise ValueError("give exactly one of y and target")

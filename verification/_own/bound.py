@@ -31,12 +31,68 @@ def check_bound(
     out: PathName | None = None,
     scheduler: str | None = None,
 ) -> Results:
-    """Check `statistic <= bound(n=, gamma=, delta=)` on the witnesses and learners of a profile.
+    """Test a bound of your own on the built-in witnesses and learners.
 
-    The bound is for a loss in [0, 1], and is rescaled for each learner's range. It takes any of
-    the three arguments, by name. `statistic` is "mean", "abs_mean", "second_moment", "tail" or
-    "abs_tail"; for a bound that takes delta the default is "tail". The other arguments are those
-    of `verify`.
+    The bound is taken as a claim about every gamma-stable learner: one whose loss at any point
+    moves by at most gamma when one of its n sample points is replaced. It limits a statistic of the
+    gap, which is the true risk minus the empirical risk. The witnesses are stable functions that
+    are built to have a large gap, so they are the likeliest to refute it.
+
+    A pass is no proof. Between the best witness and the best theorem nothing here can decide a
+    bound, and the result's `lead` says so if yours lies there.
+
+    Parameters
+    ----------
+    bound : callable
+        Takes any of `n`, `gamma` and, for a tail, `delta`, by name, and returns a finite number. It
+        is for a loss in [0, 1], and is rescaled for each learner's range. It is raised by one part
+        in 1e12, so that its own rounding refutes nothing.
+    statistic : {"mean", "abs_mean", "second_moment", "tail", "abs_tail"}, optional
+        What is bounded; `Statistic` defines each. The default is "tail" if `bound` takes `delta`.
+        Otherwise it must be given.
+    profile : {"quick", "standard", "deep"}, default "quick"
+        The profile whose witnesses, learners and values of delta are used.
+    only : str or sequence of str, optional
+        Glob patterns for the ids of the claims, or of the checks (claim@instance), to run. Each
+        must match something. By default every check runs.
+    seed : int, default 0
+        The seed of all the random draws, from 0 to 2**64 - 1.
+    trials : int, optional
+        The number of trials for every sampled instance, from 1 to 1e8, in place of the profile's.
+    jobs : int, optional
+        The number of processes, from 1 to 1,024. By default there is one for each core.
+    out : path, optional
+        A folder for the results and the report. With it, a run that was cut off resumes. By default
+        no file is kept.
+    scheduler : str, optional
+        The address of a Dask scheduler on which to draw the trials.
+
+    Returns
+    -------
+    Results
+        The checks of the claim "own.bound". `lead[0]` says in words what they show, and
+        `unexpected` lists the violations.
+
+    Raises
+    ------
+    ValueError
+        If an argument is bad.
+    RunError
+        If your bound fails or returns a number that is not finite, or if a trial fails.
+
+    See Also
+    --------
+    refute : Search more widely for a counterexample, and certify it.
+
+    Examples
+    --------
+    The mean gap is at most gamma, and the memorizer attains that. So half of gamma is refuted.
+
+    >>> only = "*@memorizer,n=100,gamma=0.1"
+    >>> check_bound(lambda gamma: gamma, "mean", only=only, jobs=1).checks[0].verdict
+    'holds'
+    >>> check_bound(lambda gamma: gamma / 2, "mean", only=only, jobs=1).checks[0].verdict
+    'violated'
     """
     own = UnitBound.of(bound, statistic)
     name, built_in = name_of(bound, "bound"), built_in_profile(profile)

@@ -35,7 +35,25 @@ from verification._types import MOST_TRIALS
 
 
 class StabilityResults(Results):
-    """`neighbours` holds, for each n, the pair that moved M the most. It is not stored on disk."""
+    """What `check_stability` returns: all that `Results` has, and the samples that it found.
+
+    Attributes
+    ----------
+    neighbours : dict of int to Neighbours
+        For each sample size n that was searched, the two samples that moved M the most. They are
+        `first` and `second`, and differ only at `index`. At the point `z`, M differs between them
+        by `change`. This attribute is not stored on disk.
+
+    Examples
+    --------
+    >>> from verification import check_stability
+    >>> def M(S, z):
+    ...     return (S.mean() - z) ** 2
+    >>> results = check_stability(M, table=[0.0, 1.0], n=50, gamma=0.02, only="own.stability")
+    >>> pair = results.neighbours[50]
+    >>> round(pair.change, 4), int((pair.first != pair.second).sum())
+    (0.0396, 1)
+    """
 
     neighbours: dict[int, InstanceOf[Neighbours]] = Field(default={}, exclude=True)
 
@@ -60,14 +78,83 @@ def check_stability(
     out: PathName | None = None,
     scheduler: str | None = None,
 ) -> StabilityResults:
-    """Search for neighbours that refute `gamma`, and hold the gap of M against every upper bound.
+    """Test the stability that you declare for a function, and the bounds that follow from it.
 
-    `M(S, z)` gets an array of n points and one point, and returns a number in [0, `loss_range`].
-    If `vectorized`, it gets an array of points z and returns one number for each. `gamma` is a
-    number or a function of n. Points are the rows of `table`, with optional `weights`, or come
-    from `sampler(rng, size)`. With a sampler each true mean is estimated from `fresh` draws (by
-    default 4 n), and the intervals widen to cover that. The search makes about `search` calls of M
-    for each n. The other arguments are those of `verify`.
+    Think of M(S, z) as the loss at the point z of a model that was fitted to the sample S. It is
+    gamma-stable if replacing one point of S never moves it by more than gamma, at any z. Its gap is
+    its mean over the whole distribution, minus its mean over the points of S.
+
+    This searches for two samples that differ in one point and refute `gamma`. If it finds them, the
+    check "own.stability" is violated and the others are inapplicable. If it does not, that check is
+    left out, because a search proves nothing. It also draws samples, and holds the gap against
+    every upper bound for stable functions.
+
+    Parameters
+    ----------
+    M : callable
+        `M(S, z)` gets an array of n points and one point, and returns a number from 0 to
+        `loss_range`. It must be deterministic.
+    n : int or sequence of int
+        The sample size, or several. Each is from 1 to 1e7.
+    gamma : float or callable
+        The declared stability, in the units of M: a number, or a function of n. At least 0.
+    sampler : callable, optional
+        `sampler(rng, size)` returns `size` independent points, and takes all of its chance from
+        `rng`. Give exactly one of `sampler` and `table`.
+    table : array_like or Population, optional
+        The points of a finite distribution, one in each row, so that a true mean is an exact sum. A
+        point of a `Population` is a row's features followed by its target.
+    weights : array_like, optional
+        The relative chance of each row of `table`. By default they are equal. A sampler takes none,
+        and a `Population` has its own.
+    loss_range : float, default 1.0
+        The largest value that M may return, from 1e-70 to 1e70.
+    vectorized : bool, default False
+        Whether M gets an array of points z and returns one number for each, which is far faster.
+    delta : float or sequence of float, default 0.05
+        The failure probabilities at which the tail bounds are checked, strictly between 0 and 1.
+    trials : int, default 500
+        The number of samples that are drawn for each n, from 1 to 1e8.
+    fresh : int, optional
+        With a sampler, the number of new points that estimate each true mean, from 1 to 1e8. The
+        intervals widen to cover that estimate's error. By default it is 4 times the largest n.
+    search : int, default 4000
+        About how many calls of M the search makes for each n, from 1 to 1e9.
+    only : str or sequence of str, optional
+        Glob patterns for the ids of the claims, or of the checks (claim@instance), to run. Each
+        must match something. By default every check runs.
+    seed : int, default 0
+        The seed of all the random draws, from 0 to 2**64 - 1.
+    jobs : int or None, default 1
+        The number of processes, from 1 to 1,024. None means one for each core.
+    out : path, optional
+        A folder for the results and the report. With it, a run that was cut off resumes. By default
+        no file is kept.
+    scheduler : str, optional
+        The address of a Dask scheduler on which to draw the trials.
+
+    Returns
+    -------
+    StabilityResults
+        Every check with its verdict. `lead` says what the search found at each n, and `neighbours`
+        holds the samples.
+
+    Raises
+    ------
+    ValueError
+        If an argument is bad.
+    RunError
+        If your code fails, or M returns a value that is out of range.
+
+    Examples
+    --------
+    One flip of a coin moves this squared error by almost 2 / n, so 1 / n is refuted.
+
+    >>> def M(S, z):
+    ...     return (S.mean() - z) ** 2
+    >>> results = check_stability(M, table=[0.0, 1.0], n=50, gamma=lambda n: 1 / n, trials=20)
+    >>> [check.id for check in results.unexpected]
+    ['own.stability@search.M,n=50']
     """
     if not callable(M):
         raise ValueError(f"M must be a function of a sample and a point, got {M!r}")

@@ -58,11 +58,70 @@ def check_mechanism(
     out: PathName | None = None,
     scheduler: str | None = None,
 ) -> Results:
-    """Check that with probability 1 - delta, `mechanism` answers k queries to within `width`.
+    """Test the accuracy of your mechanism against the built-in adaptive analysts.
 
-    It has n points, and meets every built-in analyst. A withheld answer counts as wrong. With
-    `overfit`, check also that no query's mean on the sample is farther than that from the truth.
-    `trials` is the number of games against each analyst; the rest is as in `verify`.
+    A mechanism holds a sample of n points. An analyst asks it k queries, each a function with
+    values in [0, 1], and may choose each one after seeing the earlier answers. The claim under test
+    is that with probability 1 - `delta`, every answer is within `width` of its query's mean on the
+    population. A withheld answer counts as wrong.
+
+    The mechanism meets every built-in analyst; the masked one is added if its attribute `natural`
+    is False. A pass is no proof, because another analyst may do better.
+
+    Parameters
+    ----------
+    mechanism : Mechanism
+        An object with the method `answer(query, rng)`; see `estimators.Mechanism`.
+    n : int
+        The number of points in the mechanism's sample, from 1 to 1e6.
+    k : int
+        The number of queries in a game, from 2 to 1e6.
+    width : float
+        The largest error that you claim. It is positive, and is vacuous from 0.5 up, because always
+        answering 0.5 does as well.
+    overfit : float, optional
+        A positive number. With it, a second claim is tested: that with probability 1 - `delta`, no
+        query's mean on the sample is farther than this from its mean on the population.
+    delta : float, default 0.05
+        The probability with which each claim may fail, strictly between 0 and 1.
+    trials : int, default 400
+        The number of games against each analyst, from 1 to 1e8.
+    only : str or sequence of str, optional
+        Glob patterns for the ids of the claims, or of the checks (claim@instance), to run. Each
+        must match something. By default every check runs.
+    seed : int, default 0
+        The seed of all the random draws, from 0 to 2**64 - 1.
+    jobs : int or None, default 1
+        The number of processes, from 1 to 1,024. None means one for each core.
+    out : path, optional
+        A folder for the results and the report. With it, a run that was cut off resumes. By default
+        no file is kept.
+    scheduler : str, optional
+        The address of a Dask scheduler on which to draw the trials.
+
+    Returns
+    -------
+    Results
+        For each analyst, a check of "own.error" and, with `overfit`, one of "own.overfit".
+        `tables[0]` has the measured errors.
+
+    Raises
+    ------
+    ValueError
+        If an argument is bad.
+    RunError
+        If your mechanism fails in a game.
+
+    Examples
+    --------
+    A hundred points are too few for the plain mean to answer ten queries to within 0.01.
+
+    >>> class PlainMean:
+    ...     def answer(self, query, rng):
+    ...         return query.values.mean()
+    >>> results = check_mechanism(PlainMean(), n=100, k=10, width=0.01, trials=10)
+    >>> results.checks[0].id, results.checks[0].verdict
+    ('own.error@fixed_queries.vs.PlainMean,n=100,k=10,delta=0.05', 'violated')
     """
     require_methods("mechanism", mechanism, "answer")
     setting, name = _Setting.of(n, k, delta, trials, least_k=2), name_of(mechanism, "mechanism")
@@ -111,10 +170,67 @@ def check_analyst(
     out: PathName | None = None,
     scheduler: str | None = None,
 ) -> Results:
-    """Play `analyst` against each mechanism that has a proved width, and against the plain mean.
+    """Play your adaptive analyst against the mechanisms whose accuracy is proved.
 
-    It may ask k queries with values in [0, 1], and each mechanism is tuned to n, k and delta.
-    `trials` is the number of games against each; the rest is as in `verify`.
+    An analyst chooses a population, and asks queries of a mechanism that holds a sample from it. It
+    may choose each query after seeing the earlier answers. Each mechanism here is tuned to `n`, `k`
+    and `delta`, and has a proved width: with probability 1 - `delta`, no answer is farther than
+    that from its query's mean on the population. This checks that your analyst breaks none of those
+    widths. For comparison it also plays against the plain sample mean, about which nothing is
+    claimed.
+
+    Parameters
+    ----------
+    analyst : Analyst
+        An object with the methods `population(n, rng)` and `queries(population, rng)`; see
+        `estimators.Analyst`. Its queries must have values in [0, 1].
+    n : int
+        The number of points in each mechanism's sample, from 1 to 1e6.
+    k : int
+        The most queries that the analyst may ask in a game, from 1 to 1e6.
+    delta : float, default 0.05
+        The probability with which each width may fail, strictly between 0 and 1.
+    trials : int, default 400
+        The number of games against each mechanism, from 1 to 1e8.
+    only : str or sequence of str, optional
+        Glob patterns for the ids of the claims, or of the checks (claim@instance), to run. Each
+        must match something. By default every check runs.
+    seed : int, default 0
+        The seed of all the random draws, from 0 to 2**64 - 1.
+    jobs : int or None, default 1
+        The number of processes, from 1 to 1,024. None means one for each core.
+    out : path, optional
+        A folder for the results and the report. With it, a run that was cut off resumes. By default
+        no file is kept.
+    scheduler : str, optional
+        The address of a Dask scheduler on which to draw the trials.
+
+    Returns
+    -------
+    Results
+        One check for each proved width. `tables[0]` has the measured errors, with those of the
+        plain mean.
+
+    Raises
+    ------
+    ValueError
+        If an argument is bad.
+    RunError
+        If your analyst fails, asks more than k queries, or asks one that is out of range.
+
+    Examples
+    --------
+    >>> from estimators import UniformPopulation
+    >>> class Greedy:
+    ...     def population(self, n, rng):
+    ...         return UniformPopulation(1000)
+    ...     def queries(self, population, rng):
+    ...         first = rng.random(1000) < 0.5
+    ...         answer = yield first
+    ...         yield first if (answer or 0) > 0.5 else ~first
+    >>> results = check_analyst(Greedy(), n=2000, k=2, trials=300, only="*.splitting")
+    >>> [(check.claim, check.verdict) for check in results.checks]
+    [('adaptive.width.splitting', 'holds')]
     """
     require_methods("analyst", analyst, "queries", "population")
     setting, name = _Setting.of(n, k, delta, trials, least_k=1), name_of(analyst, "analyst")

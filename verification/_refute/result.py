@@ -19,15 +19,72 @@ _UNPROVED = (
 
 @dataclass(frozen=True, kw_only=True)
 class Refutation:
-    """The outcome of a search. A conjecture that is not refuted is not thereby proved.
+    """The outcome of `refute`: a counterexample, or else the closest approach to one.
 
-    `n`, `gamma`, `delta`, `family`, `value` and `bound` describe the counterexample, or else the
-    closest approach. The last two are estimates in floats; a certificate has the proved numbers.
+    A conjecture that is not refuted is not thereby proved. Printing the object explains it.
+
+    The attributes from `n` to `bound` describe the counterexample, or else the closest approach.
+    `value` and `bound` are estimates in floats, and a certificate has the proved numbers.
+
+    Attributes
+    ----------
+    conjecture : str
+        The conjecture, as text.
+    refuted : bool
+        Whether exact arithmetic confirmed a counterexample. With a free constant C, this means that
+        even C = 1e30 fails.
+    certificate : dict or None
+        The evidence, which `replay` checks. If the conjecture has a free C and is not refuted, a
+        certificate refutes a C just below `constant`. None if no certificate was found.
+    n : int
+        The sample size.
+    gamma : float
+        The stability.
+    delta : float or None
+        The failure probability. None unless the conjecture bounds the tail.
+    family : str
+        The kind of stable function that was found, in words.
+    value : float
+        The conjecture's left side, for that function.
+    bound : float
+        The conjecture's right side, with C = `constant` if there is one.
+    constant : float or None
+        The least C that survives, or 0 if every C that was tried does. None if the conjecture has
+        no C, or is refuted.
+    growth : tuple of Growth
+        How the C that is needed changes along each of n, gamma and delta whose range spans a factor
+        of 100. Each has its `variable`, and `growing`, which is evidence against the conjectured
+        rate. It is empty unless `constant` is positive.
+    stronger_by : float or None
+        The largest factor by which a surviving conjecture is below the best proved bound. The
+        search cannot decide it there. None if it is refuted, or the factor is at most 1.005.
+    stronger_at : tuple or None
+        The point (n, gamma, delta) at which `stronger_by` is reached.
+    searched : dict of str to (float, float)
+        The least and the largest value that was tried of "n", "gamma" and, for a tail, "delta".
+    witnesses : str
+        The classes of functions that were searched, in words.
+    points : int
+        The number of points (n, gamma, delta) that were searched.
+    undefined : int
+        The number of further points that were passed over, as the formula has no finite value.
+    unconfirmed : int
+        The number of violations in floats for which no certificate was found. The conjecture may be
+        false at those. It is 0 if the conjecture is refuted.
+    is_formula : bool
+        True for a conjecture in text. False for a Python function, of which only some values are
+        known, so that a certificate takes its value on trust.
+
+    Examples
+    --------
+    >>> from verification import refute
+    >>> found = refute("mean <= gamma / 2", n=100, gamma=0.1)
+    >>> found.refuted, round(found.value, 6), found.bound
+    (True, 0.1, 0.05)
     """
 
     conjecture: str
     refuted: bool
-    # With a free C and a conjecture that is not refuted, it refutes a C just below `constant`.
     certificate: dict[str, Any] | None = field(repr=False)
     n: int
     gamma: float
@@ -35,20 +92,24 @@ class Refutation:
     family: str
     value: float
     bound: float
-    constant: float | None  # the least C that survives
+    constant: float | None
     growth: tuple[Growth, ...]
-    stronger_by: float | None  # the most by which a survivor is below the best proved bound
+    stronger_by: float | None
     stronger_at: Point | None = field(repr=False)
     searched: dict[str, tuple[float, float]]
     witnesses: str
     points: int
-    undefined: int  # points at which the formula has no finite value
-    unconfirmed: int  # violations in floats for which no certificate was found
-    is_formula: bool = True  # False for a Python function, of which only some values are known
+    undefined: int
+    unconfirmed: int
+    is_formula: bool = True
 
     @property
     def slack(self) -> float | None:
-        """The bound over the witness's value; None if the bound was vacuous everywhere."""
+        """`bound` divided by `value`: the factor by which the conjecture clears the function found.
+
+        It is None if the bound is vacuous (1 or more) or `value` is not positive. For a conjecture
+        that is not refuted, one of those was then so at every point.
+        """
         return self.bound / self.value if self.value > 0 and self.bound < 1 else None
 
     def __str__(self) -> str:
@@ -60,6 +121,13 @@ class Refutation:
         return render_refutation(self)
 
     def paragraphs(self) -> Iterator[str]:
+        """Explain the outcome in words. Printing the object gives the same text.
+
+        Yields
+        ------
+        str
+            One paragraph at a time.
+        """
         here = self._place(Point(self.n, self.gamma, self.delta or 0))
         if self.refuted and self.certificate:
             yield from self._refutation(here, self.certificate)

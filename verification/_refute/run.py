@@ -32,16 +32,66 @@ def refute(
     alphabet: int | None = None,
     out: PathName | None = None,
 ) -> Refutation:
-    """Search the gamma-stable functions into [0, 1] for a counterexample to a conjectured bound.
+    """Search for a counterexample to a conjectured bound on the gap of stable functions.
 
-    `conjecture` is text such as "second_moment <= gamma**2 + 1/(4*n)", or a function of any of n,
-    gamma, delta and C, by name. A function bounds `statistic`, by default the tail if it takes
-    delta. `n`, `gamma` and `delta` each pin a number or a range (low, high). `alphabet` searches
-    only the order-blind functions on that many equally likely symbols. With `out`, the certificate
-    and an explanation are written there.
+    The conjecture is taken as a claim about every function M(S, z) into [0, 1] that is
+    gamma-stable: replacing one of the n points of the sample S moves it by at most gamma. The gap
+    is the mean of M over the whole distribution, minus its mean over S.
 
+    The search tries known families of functions, and solves linear programs for others. It reports
+    a refutation only with a certificate that exact arithmetic has confirmed. A conjecture that is
+    not refuted is not thereby proved. docs/refute.md describes the search.
+
+    Parameters
+    ----------
+    conjecture : str or callable
+        Text such as "second_moment <= gamma**2 + 1/(4*n)", whose left side is one of the values of
+        `statistic`. Or the right side alone, as a function of any of `n`, `gamma`, `delta` and `C`,
+        by name. Only a bound on the tail may use `delta`. `C` is a free constant, and the search
+        finds the least value of it that survives; the bound must never fall as `C` rises.
+    statistic : str, optional
+        What a function bounds: "mean", "abs_mean", "second_moment", "moment(p)" (the p-norm, for p
+        from 1 to 64) or "tail" (the 1 - delta quantile). The default is "tail" if the function
+        takes `delta`, and otherwise it must be given. Text names its own statistic, and takes none.
+    n : int or (int, int), optional
+        The sample size, or a range (low, high), within 1 to 1e9. By default it is (2, 1e8).
+    gamma : float or (float, float), optional
+        The stability, or a range. Each number is 0, or from 1e-12 to 1. By default it is (1e-9, 1).
+    delta : float or (float, float), optional
+        For a bound on the tail, the failure probability or a range, within 1e-100 to 0.999. By
+        default it is (1e-12, 0.5).
+    alphabet : int, optional
+        A number of symbols, from 2 to 20. With it, the search covers only the functions that ignore
+        the sample's order, on that many equally likely symbols. Then n is at most 1,000, and less
+        for a larger alphabet.
+    out : path, optional
+        A folder for the explanation, refutation.md, and for certificate.json if there is a
+        certificate. By default nothing is written.
+
+    Returns
+    -------
+    Refutation
+        The counterexample, or else the closest approach. Print it for an explanation.
+
+    Raises
+    ------
+    ValueError
+        If the conjecture cannot be read, or another argument is bad.
+    RunError
+        If your function fails. An ArithmeticError or a ValueError from it only marks a point at
+        which the bound is undefined.
+
+    See Also
+    --------
+    replay : Check a certificate again.
+
+    Examples
+    --------
     >>> refute("mean <= gamma / 2").refuted
     True
+    >>> found = refute("mean <= C * gamma", n=100, gamma=0.1)
+    >>> found.refuted, round(found.constant, 3)
+    (False, 1.0)
     """
     if isinstance(conjecture, str) and statistic is not None:
         raise ValueError("a conjecture in text names its own statistic")

@@ -26,10 +26,38 @@ def check_report_folder(out: PathName, figures: Iterable[str]) -> None:
 
 
 def write_report(results: Results, out: PathName) -> Path:
-    """Write `results.json`, `report.md` and the figures into `out`; return the report's path.
+    """Write a run's results, its report and its figures into a folder.
 
-    They replace an earlier run's. If a file of one of those names is not gapcheck's, this raises
-    a ValueError and writes nothing.
+    The files are results.json, report.md and a PNG for each figure. They replace an earlier run's,
+    whose other figures are deleted. An earlier file that you have edited is kept under another
+    name, such as earlier-report.md.
+
+    Parameters
+    ----------
+    results : Results
+        The run. For an `Audit`, give its attribute `results`.
+    out : path
+        The folder. It is made if it does not exist.
+
+    Returns
+    -------
+    pathlib.Path
+        The path of report.md.
+
+    Raises
+    ------
+    ValueError
+        If the folder holds a file of one of those names that is not gapcheck's. Nothing is written.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> from verification import verify
+    >>> results = verify(only="stability.mean@memorizer,n=100,*", jobs=1)
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     report = write_report(results, folder)
+    ...     report.name, Results.load(folder).checks == results.checks
+    ('report.md', True)
     """
     return _write({FILE_NAME: results.to_json().encode()} | _pages(results), out)
 

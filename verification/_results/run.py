@@ -32,7 +32,71 @@ class Exceedance(Record):
 
 
 class Check(Record):
-    """One claim held against one instance."""
+    """The outcome of holding one claim against one instance.
+
+    A claim compares a statistic with a bound, as in "the mean gap is at most gamma". An instance
+    is something on which that statistic can be measured: a learner on a table, a witness, a game or
+    a case of a lemma. The verdict comes from comparing `interval` with `bound`.
+
+    Attributes
+    ----------
+    id : str
+        "claim@instance". Give it to `only` to run this check alone.
+    claim : str
+        The claim's id.
+    kind : {"theorem", "lower_bound", "observation", "erratum", "control"}
+        The kind of claim. An observation compares a measurement with a stated value. An erratum is
+        a statement that fails as its paper prints it, and a control is a deliberately false variant
+        of a claim, so those two must be refuted.
+    instance : str
+        The instance's name. It ends with delta if the claim has one.
+    params : dict
+        The instance's settings, such as "n", "gamma", "loss_range" and "delta".
+    evidence : {"exact", "monte_carlo"}
+        Whether the statistic was computed from an exact law, or estimated from random trials.
+    trials : int
+        The number of trials. It is 0 for exact evidence.
+    alpha : float
+        The most probability with which `interval` misses the true value: this check's share of the
+        run's `budget`. It is 0 for exact evidence.
+    bound : float or None
+        The value that the claim gives on this instance. None if the check is inapplicable.
+    estimate : float or None
+        The measured statistic. For a tail it is the 1 - delta quantile, and on an exact law it is
+        the low end of the enclosure. None if the check is inapplicable.
+    interval : (float, float) or None
+        A confidence interval for the statistic, or an enclosure of it if the evidence is exact.
+        None if the check is inapplicable.
+    verdict : str
+        One of these:
+
+        - "holds": the whole interval is on the right side of the bound.
+        - "violated": the whole interval is on the wrong side.
+        - "inconclusive": the interval contains the bound.
+        - "vacuous": the bound rules out no possible value. That is not a pass.
+        - "inapplicable": an assumption of the claim is unmet or unknown.
+        - "consistent" or "inconsistent": a measurement agrees with a stated value, or does not.
+    trivial : bool
+        Whether the bound is known to hold here for any learner, stable or not.
+    reason : str
+        Why the check got its verdict.
+    slack : float or None
+        The bound divided by the estimate, or the inverse for a lower bound, so that near 1 the
+        bound is nearly attained. None if the check is vacuous or inapplicable, if the claim is not
+        an inequality, or if the bound or the interval is not above 0.
+    exceedance : Exceedance or None
+        For a claim about a tail, how often a value was above the bound: the `count` (None for an
+        exact law), the `rate`, and an `interval` for that rate.
+    trials_needed : int or None
+        For an inconclusive check, about how many trials would settle it, if that can be estimated.
+
+    Examples
+    --------
+    >>> from verification import verify
+    >>> check = verify(only="stability.mean@memorizer,n=100,gamma=0.1", jobs=1).checks[0]
+    >>> check.verdict, check.evidence, check.estimate, check.bound, check.slack
+    ('holds', 'exact', 0.1, 0.1, 1.0)
+    """
 
     id: str
     claim: str
@@ -54,11 +118,16 @@ class Check(Record):
 
     @property
     def refuted(self) -> bool:
+        """Whether the verdict is "violated" or "inconsistent"."""
         return self.verdict in ("violated", "inconsistent")
 
     @property
     def unexpected(self) -> bool:
-        """Controls and errata must be refuted, and nothing else may be."""
+        """Whether the check should not have come out as it did.
+
+        A control or an erratum is unexpected unless it is refuted. Any other check is unexpected
+        only if it is refuted.
+        """
         return self.refuted != (self.kind in MEANT_TO_FAIL)
 
 
@@ -115,7 +184,68 @@ class Origin(Record):
 
 
 class Results(Record):
-    """Everything that a run found, and all that its report is written from."""
+    """Everything that a run found, and all that its report is written from.
+
+    `verify` returns one, and so do `check_bound`, `check_stability`, `check_mechanism` and
+    `check_analyst`. Start with `unexpected`, which lists the checks that should not have come out
+    as they did. A notebook shows the object as a report. Its stored form is results.json, which
+    docs/results.md describes.
+
+    Attributes
+    ----------
+    format : int
+        The version of the stored form, which is 1.
+    seed : int
+        The seed of all the trials.
+    profile : str
+        The name of what ran, such as "quick" or "audit".
+    only : list of str
+        The glob patterns that chose the checks. It is empty if all of them ran.
+    trials : int or None
+        The number of trials for every sampled instance, or None if each had its profile's number.
+    budget : float
+        The most probability that any sampled check's interval misses its true value. It is split
+        equally over the sampled checks, before `only` filters them.
+    versions : dict of str to str
+        The versions of the software that ran.
+    timing : dict of str to float
+        The "seconds" that the checks took, the number of "jobs" and, if the run resumed, the number
+        of "resumed_chunks" of trials.
+    claims : list of ClaimRecord
+        Every claim of the profile, even one that `only` filtered out, with its `id`, `kind`,
+        `statement` and `source`.
+    checks : list of Check
+        Each check, with its verdict.
+    left_out : list of LeftOut
+        The checks that their evidence was not expected to decide, and did not. Each has its `id`,
+        `claim`, `reason` and `trials_needed`.
+    samples : list of SampleRecord
+        The mean, the standard deviation and the extremes of what each sampled instance gave.
+    figures : list of FigureRecord
+        The data of the report's figures.
+    spare_figures : list of FigureRecord
+        The data of figures that the same trials fill, about claims that did not run. Only the
+        functions `plot_*` draw them.
+    tables : list of TableRecord
+        The report's tables, each with its `title`, `caption`, `header` and `rows` as text.
+    topics : list of Topic
+        The parts of the report. Each claim, figure and table names the one that it belongs to.
+    origin : Origin or None
+        The command or the call that the run came from. None for a built-in profile.
+    lead : list of str
+        The paragraphs that open the report, if there are any.
+    audit : AuditRecord or None
+        For an audit, its findings, which `Audit` describes. Otherwise None.
+
+    Examples
+    --------
+    >>> from verification import verify
+    >>> results = verify(only="stability.mean@memorizer,n=100,*", jobs=1)
+    >>> results
+    Results(profile='quick', seed=0, checks=3, unexpected=0)
+    >>> [check.estimate for check in results.checks]
+    [0.01, 0.1, 0.316]
+    """
 
     format: Literal[1]
     seed: int
@@ -130,11 +260,11 @@ class Results(Record):
     left_out: list[LeftOut]
     samples: list[SampleRecord]
     figures: list[FigureRecord]
-    spare_figures: list[FigureRecord] = []  # about claims that did not run; only plot_* draws them
+    spare_figures: list[FigureRecord] = []
     tables: list[TableRecord] = []
     topics: list[Topic] = []
-    origin: Origin | None = None  # None: a built-in profile
-    lead: list[str] = []  # what the report says before anything else
+    origin: Origin | None = None
+    lead: list[str] = []
     audit: AuditRecord | None = None
 
     @field_validator("timing", mode="before")
@@ -153,7 +283,10 @@ class Results(Record):
 
     @property
     def unexpected(self) -> list[Check]:
-        """The checks with an unexpected verdict."""
+        """The checks that should not have come out as they did.
+
+        They are the controls and errata that were not refuted, and the other checks that were.
+        """
         return [check for check in self.checks if check.unexpected]
 
     def __repr__(self) -> str:
@@ -172,7 +305,25 @@ class Results(Record):
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
-        """Read a `results.json`, or the one in a folder."""
+        """Read the results that an earlier run stored.
+
+        Parameters
+        ----------
+        path : path
+            A results.json, or the folder that holds it.
+
+        Returns
+        -------
+        Results
+            The stored run. A key that this version does not know is skipped.
+
+        Raises
+        ------
+        ValueError
+            If the file is damaged, is not a gapcheck result, or has a newer format.
+        OSError
+            If the file is missing or cannot be read.
+        """
         file = Path(path) / FILE_NAME if Path(path).is_dir() else Path(path)
         try:
             data = json.loads(file.read_bytes())
@@ -191,7 +342,13 @@ class Results(Record):
             raise ValueError(f"{file} is not a gapcheck result: {place}: {first['msg']}") from None
 
     def to_json(self) -> str:
-        """Return strict JSON with one record to a line, so that diff can compare two runs."""
+        """Give the text of results.json, which `load` reads back from a file.
+
+        Returns
+        -------
+        str
+            Strict JSON with one record to a line, so that diff can compare two runs.
+        """
 
         def encode(value: object) -> str:
             if isinstance(value, list) and value and isinstance(value[0], dict):

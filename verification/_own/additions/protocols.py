@@ -42,7 +42,7 @@ class Witness(Protocol):
         """The most that replacing one point of the sample moves M(S, z), at any z."""
 
     def draw(self, rng: np.random.Generator, size: int) -> ArrayLike:
-        """Return independent points, one for each index of the first axis.
+        """Draw independent points from the witness's distribution.
 
         Parameters
         ----------
@@ -50,10 +50,15 @@ class Witness(Protocol):
             The only source of chance that may be used.
         size : int
             How many points to draw.
+
+        Returns
+        -------
+        array_like
+            The points, one for each index of the first axis.
         """
 
     def value(self, sample: NDArray[Any], points: NDArray[Any]) -> ArrayLike:
-        """Return M(S, z) for each point z.
+        """Evaluate the function for one sample, at several points.
 
         Parameters
         ----------
@@ -61,10 +66,21 @@ class Witness(Protocol):
             The n points of S.
         points : ndarray
             The points z.
+
+        Returns
+        -------
+        array_like
+            M(S, z) for each point z, from 0 to 1.
         """
 
     def law(self) -> ExactLaw:
-        """Return the law of the gap: the mean of M(S, z) over all z, less its mean over S."""
+        """Give the exact distribution of the gap, over random samples S.
+
+        Returns
+        -------
+        ExactLaw
+            The law of the gap: the mean of M(S, z) over all z, less its mean over S.
+        """
 
 
 class Learner(Protocol):
@@ -99,7 +115,7 @@ class Learner(Protocol):
         """Every loss is from 0 to this number."""
 
     def stability(self, population: Population, n: int) -> float:
-        """Return gamma: the most that replacing one sample point moves the loss on any row.
+        """Declare the learner's stability on samples of one size from one table.
 
         Parameters
         ----------
@@ -107,15 +123,25 @@ class Learner(Protocol):
             The table, with the features `X`, the targets `y` and the rows' chances `weights`.
         n : int
             The number of points in the sample.
+
+        Returns
+        -------
+        float
+            Gamma: the most that replacing one sample point moves the loss on any row.
         """
 
     def losses(self, population: Population, counts: NDArray[np.int64]) -> ArrayLike:
-        """Fit on each sample, and return each fit's loss on every row of the table.
+        """Fit on each sample, and score each fit on every row of the table.
 
         Parameters
         ----------
         population : Population
             The table.
         counts : ndarray of shape (samples, rows)
-            How often each sample holds each row. The result has the same shape.
+            How often each sample holds each row.
+
+        Returns
+        -------
+        array_like of shape (samples, rows)
+            Each fit's loss on each row, from 0 to `loss_range`.
         """
