@@ -1,5 +1,6 @@
 """Every public name has a numpydoc docstring that agrees with its signature."""
 
+import enum
 import functools
 import importlib
 import inspect
@@ -8,8 +9,9 @@ from typing import NamedTuple, Protocol
 
 import pytest
 from numpydoc.docscrape import NumpyDocString
+from pydantic import BaseModel
 
-PACKAGES = ("bounds", "estimators")
+PACKAGES = ("bounds", "estimators", "verification")
 
 PROPERTIES = (property, functools.cached_property)
 
@@ -54,11 +56,22 @@ def written_docstring(thing):
 def parameter_names(thing):
     if isinstance(thing, PROPERTIES) or Protocol in getattr(thing, "__bases__", ()):
         return []
+    if inspect.isclass(thing) and issubclass(thing, enum.Enum):
+        return list(thing.__members__)
+    if inspect.isclass(thing) and issubclass(thing, BaseModel):
+        return fields_to_document(thing)
     if inspect.isclass(thing) and issubclass(thing, Exception):
         thing = thing.__init__
         if not inspect.isfunction(thing):  # it takes a message, like any exception
             return []
     return [name for name in inspect.signature(thing).parameters if name != "self"]
+
+
+def fields_to_document(model):
+    """List a pydantic model's fields, less those that the page of a public base class describes."""
+    public_bases = [base for base in model.__mro__[1:] if base in OBJECTS.values()]
+    described = {name for base in public_bases for name in base.model_fields}
+    return [name for name in model.model_fields if name not in described]
 
 
 def documented_names(entries):
@@ -120,7 +133,30 @@ def test_members_of_every_kind_are_found():
         "estimators.Population.from_arrays",  # a class method
         "estimators.Population.rows",  # a property
         "estimators.Composition.copies",  # a cached property
+        "verification.Results.load",  # of a pydantic model
     } <= MEMBERS.keys()
+    assert "verification.Results.model_dump" not in MEMBERS  # pydantic's own
+
+
+def test_an_enum_must_document_its_members():
+    class Side(enum.StrEnum):
+        """A side of a coin."""
+
+        HEADS = "heads"
+
+    assert faults(Side) == ["documents [], but takes ['HEADS']", "no example"]
+
+
+def test_a_model_must_document_the_fields_that_no_public_base_does():
+    class Private(OBJECTS["verification.Check"]):
+        inherited: int
+
+    class Model(Private):
+        """A check with two more fields."""
+
+        own: int
+
+    assert faults(Model) == ["documents [], but takes ['inherited', 'own']", "no example"]
 
 
 @dataclass
