@@ -21,6 +21,11 @@ from bounds._lower.memorizers import (
     signed_memorizer_second_moment,
     switching_memorizer_tail_lower,
 )
+from bounds._lower.memorizing_feature import (
+    memorizing_feature_ramp,
+    memorizing_feature_tail_lower,
+    memorizing_feature_threshold,
+)
 from bounds._lower.rare_feature import rare_feature_tail_lower, rare_feature_threshold
 from bounds._queries.attacks import (
     estimated_boosting_rounds,
@@ -108,6 +113,9 @@ __all__ = [
     "mean",
     "mean_lower",
     "memorizer_tail_lower",
+    "memorizing_feature_ramp",
+    "memorizing_feature_tail_lower",
+    "memorizing_feature_threshold",
     "moment",
     "nonadaptive_width",
     "post_selection_sample_size",

@@ -36,6 +36,7 @@ from estimators._memorizers import (
     SignedMemorizer,
     SwitchingMemorizer,
 )
+from estimators._memorizing_feature import MemorizingFeature
 from estimators._neighbours import Neighbours
 from estimators._population import Population
 from estimators._rare_feature import RareFeature
@@ -73,6 +74,7 @@ __all__ = [
     "Masked",
     "Mechanism",
     "Memorizer",
+    "MemorizingFeature",
     "NearestNeighbour",
     "Neighbours",
     "Outputs",

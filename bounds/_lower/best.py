@@ -10,6 +10,7 @@ from bounds._arguments import (
     unit_problem,
 )
 from bounds._lower import memorizers
+from bounds._lower.memorizing_feature import memorizing_feature_tail_lower
 from bounds._lower.rare_feature import rare_feature_tail_lower
 from bounds._record import DERIVED, Bound, chosen, names
 
@@ -70,6 +71,18 @@ TAILS = (
         status="derived",
         in_best=True,
         note="That needs 2j − n ≥ 1 + 1/γ, for the j of stability.lower.tail.memorizer at δ/2.",
+    ),
+    Bound(
+        name="memorizing_feature",
+        function=memorizing_feature_tail_lower,
+        label="memorizing feature",
+        formula="the memorizing feature reaches tail_lower",
+        source="derived in docs/race.md",
+        status="derived",
+        in_best=True,
+        note="That is q(Δ) ≥ γ + min(γi, 1−γ)((h+i+1)/n − 1/2), where C ~ Binomial(n, 1/2), "
+        "D = ⌊1/P(C > h)⌋, and h ≥ n/2 and i ≥ 1 have D P(C > h+i) P(C ≤ h)^(D−1) > δ. The check "
+        "counts only samples in which exactly one feature passes h, and takes Δ = −1 for the rest.",
     ),
 )
 TAIL_LOWER_METHODS = names(TAILS)
@@ -171,7 +184,7 @@ def tail_lower(
 
     Each method is one witness, and has a function that describes it: "memorizer" has
     `memorizer_tail_lower`, and so on. All are derived for gapcheck, and no person has refereed
-    them. The proofs are in docs/derivations.md.
+    them. The proofs are in docs/derivations.md and docs/race.md.
 
     Parameters
     ----------

@@ -1,7 +1,6 @@
 """The gap that the rare feature reaches."""
 
 import functools
-import math
 from typing import Any
 
 import numpy as np
@@ -12,9 +11,9 @@ from bounds._arguments import (
     Real,
     result,
 )
-from bounds._lower.binomial import log_conditional_tail, log_tail
-from bounds._lower.lattice import LOG_MARGIN, ROUNDING, lattice_problem
-from bounds._search import Integers, first_true, zoom_to_minimum
+from bounds._lower.features import best_overshoot, lowest_threshold, steps_to_reach
+from bounds._lower.lattice import ROUNDING, lattice_problem
+from bounds._search import Integers
 
 
 def rare_feature_tail_lower(*, n: ArrayLike, gamma: ArrayLike, delta: ArrayLike) -> Real:
@@ -101,35 +100,13 @@ def rare_feature_threshold(*, n: ArrayLike, gamma: ArrayLike, delta: ArrayLike) 
 
 @functools.lru_cache(maxsize=1024)
 def _best_rare_feature(size: float, gamma: float, delta: float) -> tuple[float, int]:
-    """Return the largest gap found, and its threshold h.
+    """Return the largest gap found, and its threshold h."""
 
-    The probability falls as h or i grows, so for each i a bisection finds the best h.
-    """
-    n, lowest = np.asarray(size), math.ceil(size / 2)
-
-    def too_rare(h: Integers | int, i: Integers) -> Any:
-        low, high = np.minimum(h + 1, n), np.minimum(h + i, n)
-        chance = _log_exactly_one(log_tail(n, low)) + log_conditional_tail(n, low, high)
-        return (h + i > n) | (chance <= math.log(delta) + LOG_MARGIN + 1e-15 * i)
-
-    def threshold(i: Integers) -> Integers:
-        return first_true(lambda h: too_rare(h, i), lowest, size - i + 1) - 1
-
-    def gap(i: Integers, h: Integers) -> Array:
+    def gap(h: Integers, i: Integers) -> Array:
         return np.asarray(np.minimum(1.0, gamma * i) * (h + i - size / 2) / size)
 
-    longest = int(first_true(lambda i: too_rare(lowest, i), 0, size - lowest + 1)) - 1
-    if longest == 0 or gamma == 0:
-        return 0.0, lowest
-    if gamma * longest > 1:  # past 1 / gamma the witness saturates, and a higher h is likelier
-        longest = math.ceil(1 / gamma)
-    best = np.asarray(zoom_to_minimum(lambda i: -gap(i, threshold(i)), 1, longest, count=256))
-    h = threshold(best)
-    return float(gap(best, h)) * (1 - ROUNDING), int(h)
-
-
-def _log_exactly_one(log_q: Array) -> Array:
-    """Return ln(D q (1 - q)**(D - 1)) for D = floor(1 / q). It falls to -1 with q."""
-    q = np.exp(np.maximum(log_q, -40.0))
-    features = np.floor(1 / q)
-    return np.asarray(np.log(features * q) + (features - 1) * np.log1p(-q))
+    found = best_overshoot(size, delta, gap, 1, steps_to_reach(1.0, gamma, size)) if gamma else None
+    if found is None:
+        return 0.0, lowest_threshold(size)
+    reached, h, _ = found
+    return reached * (1 - ROUNDING), h

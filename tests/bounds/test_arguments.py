@@ -41,6 +41,8 @@ FUNCTIONS = [
 COUNTS = (
     bounds.sample_size,
     bounds.rare_feature_threshold,
+    bounds.memorizing_feature_threshold,
+    bounds.memorizing_feature_ramp,
     bounds.query_sample_size,
     bounds.query_capacity,
 )

@@ -91,8 +91,7 @@ def test_rare_feature_search_finds_the_best_pair(n, gamma, delta):
 def test_the_rare_feature_beats_the_memorizer_at_small_delta():
     point = {"n": 1e6, "gamma": 0.01, "delta": 1e-6}
     assert bounds.tail_lower(**point, method="memorizer") == pytest.approx(0.0123532, abs=5e-8)
-    assert bounds.tail_lower(**point) == bounds.tail_lower(**point, method="rare_feature")
-    assert bounds.tail_lower(**point) >= 0.0320026  # the value at h = 0.7 n
+    assert bounds.tail_lower(**point, method="rare_feature") >= 0.0320026  # the value at h = 0.7 n
 
 
 def test_gamma_above_the_range_is_capped():

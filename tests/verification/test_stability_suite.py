@@ -53,9 +53,10 @@ def test_a_learner_is_held_to_the_bound_for_its_own_range(quick):
     assert check.bound == pytest.approx(expected, rel=1e-6)  # the rest is the solver's error
 
 
-def test_the_rare_feature_never_supports_a_theorem(quick):
-    on_rare = [check for check in quick.checks if check.instance.startswith("rare_feature")]
-    assert {check.verdict for check in on_rare if check.kind == "theorem"} == {"vacuous"}
+@pytest.mark.parametrize("name", ["rare_feature", "memorizing_feature"])
+def test_a_feature_never_supports_a_theorem(quick, name):
+    on_it = [check for check in quick.checks if check.instance.startswith(name)]
+    assert {check.verdict for check in on_it if check.kind == "theorem"} == {"vacuous"}
 
 
 def test_a_check_replays_alone_on_one_core(quick):
@@ -91,6 +92,7 @@ def test_the_standard_grid_covers_its_regimes():
         "memorizer",
         "aligned_memorizer",
         "rare_feature",
+        "memorizing_feature",
         ("erm", "logistic"),
         ("erm", "squared"),
     ):

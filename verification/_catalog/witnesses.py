@@ -13,11 +13,13 @@ import bounds
 from estimators import (
     AlignedMemorizer,
     Memorizer,
+    MemorizingFeature,
     RareFeature,
     SignedMemorizer,
     SwitchingMemorizer,
 )
 from verification._catalog import coins
+from verification._catalog.features import MEMORIZING, RARE, FeatureForm
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +34,7 @@ class WitnessRecord:
         lambda **_: {}
     )  # its other arguments, at n, gamma, delta
     coin: Callable[[int, Fraction], list[coins.Knots] | None] | None = None
+    features: FeatureForm | None = None
     is_sampled: bool = False  # the suite also samples it, to hold the sampled path to the exact one
     is_partial: bool = False  # its law is known from below only, and it has a `minorant_law`
 
@@ -39,7 +42,8 @@ class WitnessRecord:
 NOTATION = (
     "In the first rows a point z has a fair sign b and a label that never repeats, and s is the "
     "sum of the sample's signs. With features, a point has many fair bits xⱼ, and cⱼ sample points "
-    "have bit j set."
+    "have bit j set. The memorizing feature's points also have a label. The threshold h and the "
+    "ramp i are tuned to n, γ and δ."
 )
 
 MEMORIZER = WitnessRecord(
@@ -90,6 +94,21 @@ WITNESSES = (
         formula="1 − max over j of xⱼ clip(γ(cⱼ − h), 0, 1)",
         type=RareFeature,
         tuning=lambda **point: {"threshold": bounds.rare_feature_threshold(**point)},
+        features=RARE,
+        is_partial=True,
+    ),
+    WitnessRecord(
+        name="memorizing_feature",
+        label="memorizing feature",
+        formula="1 − max over j of xⱼ a(cⱼ) if z ∉ S, and 1 − γ − max over j of xⱼ a(cⱼ − 1) if "
+        "not, for a(c) = clip(γ(c − h), 0, min(γi, 1 − γ))",
+        source="derived in docs/race.md",
+        type=MemorizingFeature,
+        tuning=lambda **point: {
+            "threshold": bounds.memorizing_feature_threshold(**point),
+            "ramp": bounds.memorizing_feature_ramp(**point),
+        },
+        features=MEMORIZING,
         is_partial=True,
     ),
 )

@@ -11,6 +11,7 @@ from estimators import (
     AlignedMemorizer,
     GradientDescent,
     Memorizer,
+    MemorizingFeature,
     RareFeature,
     RegularizedERM,
     SignedMemorizer,
@@ -215,5 +216,14 @@ def controls() -> tuple[Claim, ...]:
             "raises the bound by 1%",
             lambda p: 1.01 * applied(bounds.tail_lower, method="rare_feature")(p),
             rare,
+        ),
+        _control(
+            "lower.tail.memorizing_feature",
+            "",
+            "the memorizing feature's inequality gives γ more than the rare feature's",
+            "adds the two gaps, as if memorizing cost the feature nothing",
+            lambda p: p["gamma"] + applied(bounds.tail_lower, method="rare_feature")(p),
+            # The member behind tail_lower at this n, γ and δ.
+            _exact(MemorizingFeature(n=10**6, gamma=0.01, threshold=532_259, ramp=99), delta=1e-6),
         ),
     )
