@@ -12,13 +12,14 @@ from pathlib import Path
 import mpmath
 import pytest
 
+from tests.estimators.memorizing_feature import known_law, literal_loss
 from verification import _replay
 from verification._replay import Rejected, enclose, replay, sealed
 from verification._replay._binomial import binomial, fair_binomial_above
 from verification._replay._formula import evaluate
 
 FORMATS = Path(__file__).parent / "formats"
-KINDS = ["alphabet", "partition", "coin", "rare_feature"]
+KINDS = ["alphabet", "partition", "coin", "rare_feature", "memorizing_feature"]
 POINT = {"n": F(1024), "gamma": F(1, 10), "delta": F(1, 20), "C": None}
 HAIR = F(1, 10**40)
 mp = mpmath.mp.clone()
@@ -194,6 +195,26 @@ def test_a_rare_feature_uses_the_stated_share():
     assert mean - mp.mpf("1e-30") <= real(lower(witness, n)) <= mean
 
 
+@pytest.mark.parametrize(("n", "h"), [(4, 2), (5, 3), (6, 3)])
+@pytest.mark.parametrize(("slope", "ramp"), [(F(1, 10), 1), (F(1, 10), 3), (F(3, 5), 2), (F(1), 1)])
+def test_a_memorizing_feature_has_the_gaps_of_its_definition(n, h, slope, ramp):
+    witness = {"kind": "memorizing_feature", "threshold": h, "ramp": ramp, "slope": str(slope)}
+    known = known_law(n, h, literal_loss(slope, h, ramp))
+    for level in known:
+        # The checker credits one high count with at least 1/(2e), and the truth is at most 1/2.
+        chance = sum(p for gap, p in known.items() if gap >= level)
+        assert lower(witness, n, "tail", delta=chance) < level
+        assert level <= lower(witness, n, "tail", delta=chance / 3) in known
+    assert lower(witness, n, "tail", delta=HAIR) == max(known)
+    assert 0 < lower(witness, n, "second_moment") <= sum(p * gap**2 for gap, p in known.items())
+
+
+def test_a_longer_ramp_cannot_push_a_memorizing_feature_out_of_its_range():
+    true = sample("memorizing_feature")
+    longer = true | {"witness": true["witness"] | {"ramp": 10**9}}
+    assert enclose(longer) == enclose(true)
+
+
 @pytest.mark.parametrize(
     ("n", "bias"), [(2001, F(1, 2)), (10**5, F(3, 10)), (10**9, F(1, 10**9)), (5000, 1 - HAIR)]
 )
@@ -352,6 +373,18 @@ def test_the_two_numbers_have_no_slack(kind):
         ("rare_feature", "witness.slope", "-0.01", "not stable"),
         ("rare_feature", "witness.threshold", 499_999, "threshold"),
         ("rare_feature", "witness.threshold", 10**6, "threshold"),
+        ("memorizing_feature", "witness.slope", "0.0101", "not stable"),
+        ("memorizing_feature", "witness.slope", "-0.01", "not stable"),
+        ("memorizing_feature", "gamma", "0.0099", "not stable"),
+        ("memorizing_feature", "witness.slope", "0.0099", "statistic_at_least is above"),
+        ("memorizing_feature", "witness.threshold", 499_999, "threshold"),
+        ("memorizing_feature", "witness.threshold", 10**6, "threshold"),
+        ("memorizing_feature", "witness.threshold", 532_260, "statistic_at_least is above"),
+        ("memorizing_feature", "witness.ramp", 98, "statistic_at_least is above"),
+        ("memorizing_feature", "delta", "1.001e-6", "statistic_at_least is above"),
+        *[("memorizing_feature", "witness.ramp", x, "ramp: ") for x in (0, -1, 99.0, "99", ...)],
+        ("memorizing_feature", "witness.kind", "rare_feature", "ramp: "),
+        ("rare_feature", "witness.kind", "memorizing_feature", "ramp: "),
         *[("alphabet", "gamma", x, "gamma: ") for x in (0.1, "nan", "1/0", "2", "1e-999999999")],
         *[("alphabet", "n", x, "n: ") for x in ("2", 2.0, True, 0, 10**9 + 1, ...)],
         *[("alphabet", "format", x, "format: ") for x in (0, True, "1", 1.0)],

@@ -11,12 +11,21 @@ from typing import Any
 
 from ._alphabet import alphabet_law
 from ._coin import coin_law
+from ._features import memorizing_feature_law, rare_feature_law
 from ._files import read, require_known_format
 from ._formula import evaluate
 from ._partition import partition_law
-from ._rare_feature import rare_feature_law
 from ._rejected import Rejected, show
-from ._schema import Alphabet, Certificate, Coin, Draft, Partition, RareFeature, parse
+from ._schema import (
+    Alphabet,
+    Certificate,
+    Coin,
+    Draft,
+    MemorizingFeature,
+    Partition,
+    RareFeature,
+    parse,
+)
 from ._statistics import Law, statistic
 
 
@@ -83,6 +92,8 @@ def _law(draft: Draft) -> Law:
             return coin_law(draft.witness, draft.n, draft.gamma)
         case RareFeature():
             return rare_feature_law(draft.witness, draft.n, draft.gamma)
+        case MemorizingFeature():
+            return memorizing_feature_law(draft.witness, draft.n, draft.gamma)
 
 
 def _enclose(draft: Draft) -> tuple[Fraction, Fraction]:

@@ -83,6 +83,13 @@ class RareFeature(_Strict):
     slope: Number
 
 
+class MemorizingFeature(_Strict):
+    kind: Literal["memorizing_feature"]
+    threshold: Count
+    ramp: Annotated[Count, Field(ge=1)]
+    slope: Number
+
+
 class Draft(_Strict):
     """A conjecture, a point at which to test it, and a witness."""
 
@@ -92,7 +99,9 @@ class Draft(_Strict):
     gamma: Unit
     delta: Chance | None
     C: Number | None
-    witness: Annotated[Alphabet | Partition | Coin | RareFeature, Field(discriminator="kind")]
+    witness: Annotated[
+        Alphabet | Partition | Coin | RareFeature | MemorizingFeature, Field(discriminator="kind")
+    ]
 
 
 class Certificate(Draft):

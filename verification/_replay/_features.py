@@ -1,0 +1,69 @@
+"""The witnesses with features, of whose laws only the part with one high count is known."""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+
+from ._binomial import fair_binomial_above
+from ._reals import E, exp, hull
+from ._rejected import Rejected, show
+from ._schema import MemorizingFeature, RareFeature
+from ._statistics import Law
+
+_SCALE = 1 << 128
+
+
+def rare_feature_law(witness: RareFeature, n: int, gamma: Fraction) -> Law:
+    """Check the witness, and return the known part of the law of its gap."""
+    h, slope = witness.threshold, witness.slope
+    _require_valid(h, slope, n, gamma)
+
+    def gap(c: int) -> Fraction:
+        return min(Fraction(1), slope * (c - h)) * Fraction(2 * c - n, 2 * n)
+
+    return _one_high_count(n, h, gap)
+
+
+def memorizing_feature_law(witness: MemorizingFeature, n: int, gamma: Fraction) -> Law:
+    """Check the witness, and return the known part of the law of its gap.
+
+    As 0 <= slope <= gamma <= 1, a weight is from 0 to 1 - slope, and so M is in [0, 1]. When z
+    enters the sample, each of its set bits is read at the old count or at one less. So M falls by
+    the slope, and rises by at most as much.
+    """
+    h, slope = witness.threshold, witness.slope
+    _require_valid(h, slope, n, gamma)
+    height = min(slope * witness.ramp, 1 - slope)
+
+    def weight(c: int) -> Fraction:
+        return min(height, slope * max(0, c - h))
+
+    def gap(c: int) -> Fraction:
+        on_a_fresh_point = 1 - weight(c) / 2
+        on_the_sample = 1 - slope - weight(c - 1) * Fraction(c, n)
+        return on_a_fresh_point - on_the_sample
+
+    return _one_high_count(n, h, gap)
+
+
+def _require_valid(h: int, slope: Fraction, n: int, gamma: Fraction) -> None:
+    if not n <= 2 * h < 2 * n:
+        raise Rejected("witness: the threshold must be at least n/2, and below n")
+    if not 0 <= slope <= gamma:
+        raise Rejected(
+            f"not stable: between neighbours with counts {h} and {h + 1}, a feature's weight "
+            f"moves by the slope {show(slope)}, which is outside [0, gamma]"
+        )
+
+
+def _one_high_count(n: int, h: int, gap: Callable[[int], Fraction]) -> Law:
+    """Return the part of the law in which just one count c passes h, and the gap is gap(c).
+
+    Each of F = floor(1/q) counts passes h with probability q. Just one does with probability
+    F q (1 - q)**(F - 1), where F q > 1 - q and (1 - q)**(F - 1) >= (1 - q)**(1/q - 1) >= 1/e.
+    """
+    hoeffding = exp(hull(-2 * (h + 1 - Fraction(n, 2)) ** 2 / n)).high
+    q = min(Fraction(1, 2), hoeffding)
+    just_one = math.floor(_SCALE * (1 - q) / E.high)
+    weights, total = fair_binomial_above(n, h)
+    return Law([(gap(c), just_one * weight) for c, weight in weights.items()], _SCALE * total)
