@@ -2,8 +2,8 @@
 
 import functools
 import math
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TypeAlias
 
@@ -14,7 +14,7 @@ from verification._catalog import coins
 from verification._catalog.coins import Knots
 from verification._catalog.witnesses import MEMORIZER, WITNESSES
 from verification._refute.candidates import Witness, exact, written
-from verification._refute.statistic import Law, LeftSide
+from verification._refute.statistic import MARGIN, Law, LeftSide
 from verification._types import Array
 
 Member: TypeAlias = tuple[str, Law, Callable[[], Witness]]
@@ -22,13 +22,39 @@ Member: TypeAlias = tuple[str, Law, Callable[[], Witness]]
 PARTS = ("unseen_heads", "unseen_tails", "seen_heads", "seen_tails")
 _HALF = Fraction(1, 2)
 _BIASES = (Fraction(2, 5), Fraction(1, 5), Fraction(1, 20))
-_MOST_STEPS = 10**5  # of the rare feature's count past its threshold
+_MOST_STEPS = 10**5  # of a feature's count past its threshold
+
+
+@dataclass(frozen=True)
+class _Overshoot:
+    """Just one count passes the threshold, by each excess from 1 up, with at least its chance."""
+
+    threshold: int
+    excess: Array
+    chances: Array
+
+    def reached(self, chances: Array) -> Array:
+        """Return the largest excess that is reached with more than each chance, or 0."""
+        rarer = self._from_the_top.searchsorted(chances, "right")
+        return np.asarray(len(self.excess) - rarer, np.float64)
+
+    @functools.cached_property
+    def _from_the_top(self) -> Array:
+        return np.cumsum(self.chances[::-1])
 
 
 def members(
-    n: int, gamma: float, statistic: LeftSide, rarest: float, fine: bool
+    n: int,
+    gamma: float,
+    statistic: LeftSide,
+    rarest: float,
+    fine: bool,
+    deltas: Sequence[float] = (),
 ) -> Iterator[Member]:
-    """Yield the simplest first. Laws are complete down to chances well below `rarest`."""
+    """Yield the simplest first. Laws are complete down to chances well below `rarest`.
+
+    For a tail, the features are tuned to each of `deltas`, or to `rarest` if none is given.
+    """
     step = exact(gamma)
     reach = math.sqrt(2 * max(-math.log(rarest), statistic.power)) + 6
     coin = functools.partial(_coin, n, reach)
@@ -41,7 +67,7 @@ def members(
     if statistic.is_tail or statistic.power > 2:
         for bias in _BIASES if n <= 10**4 else ():  # the skew fades as n grows
             yield coin("memorizer with a biased coin", bias, coins.memorizer(n, step))
-        yield from _rare_features(n, gamma, reach, fine)
+        yield from _features(n, gamma, statistic, deltas or (rarest,), _overshoots(n, reach, fine))
 
 
 def coin_witness(bias: Fraction, parts: list[Knots]) -> Witness:
@@ -79,15 +105,35 @@ def _difference(heads: Array, first: Knots, second: Knots) -> Array:
     return np.interp(heads, places, [float(at(first, c) - at(second, c)) for c in places])
 
 
-def _rare_features(n: int, gamma: float, reach: float, fine: bool) -> Iterator[Member]:
-    for threshold, steps, chances in _overshoots(n, reach, fine):
-        gaps = np.minimum(1.0, gamma * steps) * ((threshold + steps) / n - 0.5)
-        witness = {"kind": "rare_feature", "threshold": threshold, "slope": written(exact(gamma))}
-        yield "rare feature", Law(gaps, chances), witness.copy
+def _features(
+    n: int, gamma: float, statistic: LeftSide, deltas: Sequence[float], overshoots: list[_Overshoot]
+) -> Iterator[Member]:
+    """Yield for a tail the best threshold at each delta, and for a moment every threshold."""
+    if not overshoots:
+        return
+    # A p-th moment comes mostly from the excesses whose chance is near exp(-p).
+    chances = np.array(deltas if statistic.is_tail else [math.exp(-statistic.power)])
+    thresholds = np.array([[overshoot.threshold] for overshoot in overshoots])
+    reached = np.array([overshoot.reached(chances * (1 + MARGIN)) for overshoot in overshoots])
+    for record in WITNESSES:
+        if (form := record.features) is None:
+            continue
+        settings = form.settings(reached)
+        if statistic.is_tail:
+            quantiles = np.where(reached, form.gaps(n, gamma, thresholds, reached, **settings), -1)
+            cells = [(int(row), column) for column, row in enumerate(quantiles.argmax(axis=0))]
+        else:
+            cells = [(row, 0) for row in range(len(overshoots))]
+        for row, column in cells:
+            own = {name: int(values[row, column]) for name, values in settings.items()}
+            h, excess = overshoots[row].threshold, overshoots[row].excess
+            law = Law(form.gaps(n, gamma, h, excess, **own), overshoots[row].chances)
+            witness = {"kind": record.name, "threshold": h, **own, "slope": written(exact(gamma))}
+            yield record.label, law, witness.copy
 
 
 @functools.lru_cache(maxsize=2)
-def _overshoots(n: int, reach: float, fine: bool) -> list[tuple[int, Array, Array]]:
+def _overshoots(n: int, reach: float, fine: bool) -> list[_Overshoot]:
     """For some thresholds, bound the chance that just one count passes it, and by how much."""
     leads = {float(f"{x:.2g}") for x in np.geomspace(math.sqrt(n), n / 2, 16)}
     leads |= {percent * n / 100 for percent in range(10, 50, 1 if fine else 5)}
@@ -97,5 +143,5 @@ def _overshoots(n: int, reach: float, fine: bool) -> list[tuple[int, Array, Arra
             steps = np.arange(1.0, min(n - h, math.ceil(length)) + 1)
             weights = np.cumprod(np.append(1.0, (n - h - steps[:-1]) / (h + steps[:-1] + 1)))
             just_one = (1 - min(0.5, math.exp(-2 * (h + 1 - n / 2) ** 2 / n))) / math.e
-            found.append((h, steps, just_one * weights / weights.sum()))
+            found.append(_Overshoot(h, steps, just_one * weights / weights.sum()))
     return found

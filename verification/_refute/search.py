@@ -99,9 +99,9 @@ class Search:
     def _of_families(self, n: int, region: Region) -> list[Candidate]:
         """Return the best member at each gamma and delta. A near tie goes to the simpler."""
         statistic, deltas, found = self.conjecture.statistic, np.array(region.delta), []
-        fine = region is not self.region
+        fine, rarest = region is not self.region, self.region.delta[0]
         for gamma in region.gamma:
-            members = list(families.members(n, gamma, statistic, self.region.delta[0], fine))
+            members = list(families.members(n, gamma, statistic, rarest, fine, region.delta))
             values = np.array([statistic.of(law, deltas) for _, law, _ in members])
             tops = values.max(axis=0)
             tie = min(MARGIN, gamma / 100) if gamma else MARGIN  # members differ by about gamma
