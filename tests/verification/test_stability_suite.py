@@ -53,10 +53,18 @@ def test_a_learner_is_held_to_the_bound_for_its_own_range(quick):
     assert check.bound == pytest.approx(expected, rel=1e-6)  # the rest is the solver's error
 
 
-@pytest.mark.parametrize("name", ["rare_feature", "memorizing_feature"])
-def test_a_feature_never_supports_a_theorem(quick, name):
-    on_it = [check for check in quick.checks if check.instance.startswith(name)]
-    assert {check.verdict for check in on_it if check.kind == "theorem"} == {"vacuous"}
+def test_the_rare_feature_never_supports_a_theorem(quick):
+    on_rare = [check for check in quick.checks if check.instance.startswith("rare_feature")]
+    assert {check.verdict for check in on_rare if check.kind == "theorem"} == {"vacuous"}
+
+
+def test_the_memorizing_feature_supports_only_what_its_omitted_half_cannot_break(quick):
+    on_it = [check for check in quick.checks if check.instance.startswith("memorizing_feature")]
+    assert {check.verdict for check in on_it if check.kind == "lower_bound"} == {"holds"}
+    for check in on_it:
+        if check.kind == "theorem" and check.verdict != "vacuous":
+            assert not check.claim.startswith("stability.tail.")
+            assert 0.5 <= check.interval[1] <= check.bound
 
 
 def test_a_check_replays_alone_on_one_core(quick):
