@@ -44,6 +44,8 @@ COUNTS = (
     bounds.sample_size,
     bounds.race_gd_steps,
     bounds.rare_feature_threshold,
+    bounds.memorizing_feature_threshold,
+    bounds.memorizing_feature_ramp,
     bounds.query_sample_size,
     bounds.query_capacity,
 )

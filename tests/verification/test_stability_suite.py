@@ -58,6 +58,15 @@ def test_the_rare_feature_never_supports_a_theorem(quick):
     assert {check.verdict for check in on_rare if check.kind == "theorem"} == {"vacuous"}
 
 
+def test_the_memorizing_feature_supports_only_what_its_omitted_half_cannot_break(quick):
+    on_it = [check for check in quick.checks if check.instance.startswith("memorizing_feature")]
+    assert {check.verdict for check in on_it if check.kind == "lower_bound"} == {"holds"}
+    for check in on_it:
+        if check.kind == "theorem" and check.verdict != "vacuous":
+            assert not check.claim.startswith("stability.tail.")
+            assert 0.5 <= check.interval[1] <= check.bound
+
+
 def test_a_check_replays_alone_on_one_core(quick):
     picked = [
         next(c for c in quick.checks if c.instance.startswith(start) and c.verdict != "vacuous")
@@ -91,6 +100,7 @@ def test_the_standard_grid_covers_its_regimes():
         "memorizer",
         "aligned_memorizer",
         "rare_feature",
+        "memorizing_feature",
         ("erm", "logistic"),
         ("erm", "squared"),
     ):
