@@ -31,7 +31,22 @@ from ._statistics import Law, statistic
 
 @dataclass(frozen=True)
 class Replay:
-    """Whether a certificate verifies, and one line on what it establishes or why it does not."""
+    """The outcome of `replay`. It is true if the certificate verifies.
+
+    Attributes
+    ----------
+    verified : bool
+        Whether the certificate shows that its conjecture is false.
+    reason : str
+        One line on what the certificate establishes, or on why it does not.
+
+    Examples
+    --------
+    >>> from verification import refute
+    >>> certificate = refute("mean <= gamma / 2", n=2, gamma=0.1).certificate
+    >>> replay(certificate | {"sha256": "0" * 64})
+    Replay(verified=False, reason='sha256 does not match: the certificate was altered')
+    """
 
     verified: bool
     reason: str
@@ -41,9 +56,33 @@ class Replay:
 
 
 def replay(certificate: dict[str, Any] | str | os.PathLike[str]) -> Replay:
-    """Check a certificate: a dict, a file, or a folder that holds certificate.json.
+    """Check a certificate that a conjectured bound is false, in exact arithmetic.
 
-    Raises ValueError if it is missing, is not JSON, has no "format" or has a newer one.
+    A certificate, which `refute` makes, describes a stable function whose gap breaks the bound.
+    This checks that the function is stable, that its statistic is above the bound, and that the
+    certificate was not altered. It uses none of the search's code. docs/certificates.md gives the
+    format.
+
+    Parameters
+    ----------
+    certificate : dict or path
+        The certificate itself, its file, or a folder that holds certificate.json.
+
+    Returns
+    -------
+    Replay
+        Whether it verifies, and why. A wrong certificate is rejected here, and raises nothing.
+
+    Raises
+    ------
+    ValueError
+        If it is missing or unreadable, is not JSON, has no "format" or has a newer one.
+
+    Examples
+    --------
+    >>> from verification import refute
+    >>> replay(refute("mean <= gamma / 2", n=2, gamma=0.1).certificate).verified
+    True
     """
     try:
         if isinstance(certificate, str | os.PathLike):
