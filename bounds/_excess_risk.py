@@ -81,7 +81,7 @@ def erm_excess_risk(
     Examples
     --------
     >>> round(erm_excess_risk(n=1e6, lam=0.01, delta=0.05), 4)
-    0.0098
+    0.0082
     """
     gamma = erm_stability(n=n, lam=lam, lipschitz=lipschitz, solver_error=solver_error)
     from_penalty = np.multiply(lam, positive("radius", radius) ** 2 / 2)
@@ -146,7 +146,7 @@ def gd_excess_risk(
     Examples
     --------
     >>> round(gd_excess_risk(n=1e6, step=1, steps=100, smoothness=1, delta=0.05), 4)
-    0.0098
+    0.0082
     """
     step, steps, beta = together(
         step=positive("step", step),
@@ -217,7 +217,7 @@ def best_erm_lam(
     Examples
     --------
     >>> round(best_erm_lam(n=1e6, delta=0.05), 4)
-    0.0033
+    0.0048
     """
     return _best_lam(_records(method), n, delta, radius, lipschitz, loss_range)
 
@@ -297,7 +297,7 @@ def best_gd_step(
     Examples
     --------
     >>> round(best_gd_step(n=1e6, steps=1000, smoothness=1, delta=0.05), 3)
-    0.307
+    0.209
     """
     count, beta = whole("steps", steps, 1), at_least("smoothness", smoothness, 0)
     given = {

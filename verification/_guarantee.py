@@ -22,7 +22,7 @@ class Guarantee:
     gap : float
         The bound, in the loss's units.
     method : str
-        The tail bound that gave it: one of `bounds.TAIL_METHODS`.
+        The tail bound that gave it: one of `bounds.TAIL_METHODS`, or "published".
     gamma : float
         The learner's proved stability: the most that replacing one sample point can change the loss
         at any point. In the loss's units.
@@ -36,6 +36,8 @@ class Guarantee:
         Whether `gap` bounds the absolute value of the difference, and not only the difference.
     vacuous : bool
         Whether `gap` is at least `loss_range`, so that the loss's range alone says as much.
+    derived : bool
+        Whether the method is gapcheck's own derivation, which no person has refereed.
 
     Examples
     --------
@@ -54,7 +56,7 @@ class Guarantee:
     delta: float
     two_sided: bool
     vacuous: bool  # the loss's range alone says as much
-    derived: bool = False  # the method is gapcheck's own, and no person has refereed it
+    derived: bool = False
 
     def __float__(self) -> float:
         return self.gap

@@ -114,10 +114,12 @@ def race_gd_steps(
 
     Parameters
     ----------
-    n, delta, radius, lipschitz : array_like
-        As in `race_excess_risk`, which also gives the source.
+    n : array_like
+        The number of points in the sample, at least 1.
     smoothness : array_like
         The Lipschitz constant of the loss's gradient.
+    delta, radius, lipschitz : array_like
+        As in `race_excess_risk`, which also gives the source.
 
     Returns
     -------
@@ -152,12 +154,14 @@ def race_gd_step(
 
     Parameters
     ----------
-    n, delta, radius, lipschitz : array_like
-        As in `race_excess_risk`, which also gives the source.
+    n : array_like
+        The number of points in the sample, at least 1.
     steps : array_like
         The number of steps, at least `race_gd_steps`.
     smoothness : array_like
         The Lipschitz constant of the loss's gradient.
+    delta, radius, lipschitz : array_like
+        As in `race_excess_risk`, which also gives the source.
 
     Returns
     -------

@@ -215,7 +215,7 @@ def tail(
     >>> round(tail(n=1e6, gamma=1e-3, delta=0.01), 7)
     0.0080711
     >>> round(tail(n=1e6, gamma=1e-3, delta=0.01, symmetric=True), 7)
-    0.0071958
+    0.0074933
     >>> round(tail(n=1e6, gamma=1e-3, delta=0.01, method="published"), 7)
     0.0424264
     """

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bounds._arguments import Array, Real, at_least, result, unit_problem
+from bounds._arguments import Real, at_least, result, unit_problem
 from bounds._race.moments import race_moment
 from bounds._record import DERIVED, FV, Bound, chosen, names
 
@@ -318,12 +318,11 @@ def moment(
 
         V**(1 / q)
         gamma + (2 gamma + 1 / n) sqrt(n / 2) (q Gamma(q / 2))**(1 / q)
-        2 gamma + 24 sqrt(2) q gamma ceil(log2(n)) + 4 sqrt(q / n)
         `race_moment` at p
 
-    The second line integrates McDiarmid's inequality, and Gamma in it is Euler's function. The
-    third is the moment bound behind `bkz_tail`. For a range of width B, the result is B times the
-    value at gamma / B. Like every "best", it may tighten between releases.
+    The second line integrates McDiarmid's inequality, and Gamma in it is Euler's function. For a
+    range of width B, the result is B times the value at gamma / B. Like every "best", it may
+    tighten between releases.
 
     The bound is derived for gapcheck, and no person has refereed it. The proofs are in
     docs/derivations.md and docs/race.md.
@@ -360,13 +359,6 @@ def moment(
     options = (
         second_moment(n=n, gamma=gamma) ** (1 / q),
         gamma + from_tails,
-        2 * gamma + q * bkz_slope(n, gamma) + 4 * np.sqrt(q / n),
         np.asarray(race_moment(n=n, gamma=gamma, p=p, symmetric=symmetric)),
     )
     return result(width * np.min(options, axis=0))
-
-
-def bkz_slope(n: Array, gamma: Array) -> Array:
-    """Return the factor of p in Bousquet, Klochkov and Zhivotovskiy's bound on the p-norm."""
-    mantissa, exponent = np.frexp(n)  # log2 would round 2**49 + 1 down to 49
-    return np.asarray(24 * np.sqrt(2) * gamma * (exponent - (mantissa == 0.5)))

@@ -14,7 +14,7 @@ from bounds._arguments import (
     result,
     unit_tail_problem,
 )
-from bounds._upper.moments import bkz_slope, second_moment
+from bounds._upper.moments import second_moment
 
 
 def bousquet_elisseeff_tail(*, n: ArrayLike, gamma: ArrayLike, delta: ArrayLike) -> Real:
@@ -284,7 +284,7 @@ def bkz_tail(*, n: ArrayLike, gamma: ArrayLike, delta: ArrayLike) -> Real:
     0.567972
     """
     n, gamma, delta = unit_tail_problem(n, gamma, delta)
-    linear = bkz_slope(n, gamma)
+    linear = _bkz_slope(n, gamma)
     return result(_best_markov(delta, constant=2 * gamma, root=4 / np.sqrt(n), linear=linear))
 
 
@@ -323,6 +323,12 @@ def log_free_tail(*, n: ArrayLike, gamma: ArrayLike, delta: ArrayLike) -> Real:
     """
     n, gamma, delta = unit_tail_problem(n, gamma, delta)
     return result(_best_markov(delta, constant=0.0, root=np.sqrt(2 / n), linear=33 * gamma))
+
+
+def _bkz_slope(n: Array, gamma: Array) -> Array:
+    """Return the factor of p in Bousquet, Klochkov and Zhivotovskiy's bound on the p-norm."""
+    mantissa, exponent = np.frexp(n)  # log2 would round 2**49 + 1 down to 49
+    return np.asarray(24 * np.sqrt(2) * gamma * (exponent - (mantissa == 0.5)))
 
 
 def _best_markov(delta: Array, *, constant: Array | float, root: Array, linear: Array) -> Array:

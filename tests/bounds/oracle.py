@@ -1,6 +1,10 @@
 """The upper bounds in mpmath, written from their statements and minimised by golden section."""
 
+import sys
+
 import mpmath as mp
+
+from tests.bounds import oracle_race
 
 mp.mp.dps = 40
 
@@ -53,6 +57,9 @@ def tails(n, gamma, delta):
         "influence": g + mp.sqrt((1 + 1 / n) * (g**2 / 4 + 1 / (4 * n)) / d),
         "bkz": markov(lambda p: 2 * g + 24 * mp.sqrt(2) * p * g * levels + 4 * mp.sqrt(p / n)),
         "log_free": markov(lambda p: 33 * p * g + mp.sqrt(2 * p / n)),
+        "race": oracle_race.race(n, g, d, "A"),
+        "race_symmetric": oracle_race.race(n, g, d, "B"),
+        "degree": min(oracle_race.degree(n, g, d), sys.float_info.max),
     }
 
 

@@ -24,7 +24,7 @@ def test_excess_risks_match_mpmath(method):
     assert descent == pytest.approx(expected(0.98 * 20 / 1e6, 9 / 40), rel=1e-11)
 
 
-@pytest.mark.parametrize("method", ["best", *bounds.TAIL_METHODS])
+@pytest.mark.parametrize("method", ["best", "published", *bounds.TAIL_METHODS])
 @pytest.mark.parametrize(("n", "delta"), [(10, 0.5), (1e6, 0.05), (1e15, 1e-12), (1e9, 1e-200)])
 def test_no_lam_or_step_on_a_fine_grid_beats_the_best_one(method, n, delta):
     point = {"n": n, "delta": delta, "method": method, **SHAPE}

@@ -19,7 +19,7 @@ GOOD = {
     "lipschitz": 1.5,
     "solver_error": 1e-6,
     "step": 0.5,
-    "steps": 10,
+    "steps": 1000,
     "smoothness": 0.5,
     "k": 5,
     "eps": 0.2,
@@ -33,7 +33,7 @@ GOOD = {
     "epochs": 2,
     "p": 3,
     "empirical_risk": 0.1,
-    "y": 0.5,
+    "y": 0.25,
 }
 BAD = dict.fromkeys(GOOD, -1) | {"n": 0, "delta": 2, "lam": 0, "loss_range": 0}
 # query_plan returns a record for one point, and has tests of its own.

@@ -5,7 +5,7 @@ import pytest
 
 import bounds
 
-METHODS = ["best", *bounds.TAIL_METHODS]
+METHODS = ["best", "published", *bounds.TAIL_METHODS]
 
 
 @pytest.mark.parametrize("two_sided", [False, True])

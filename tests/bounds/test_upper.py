@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bounds
-from tests.bounds import oracle
+from tests.bounds import oracle, oracle_race
 
 sizes = st.floats(0, 15).map(lambda e: 10**e)
 gammas = st.floats(-16, 0.5).map(lambda e: 10**e)
@@ -45,15 +45,44 @@ def test_every_record_has_an_oracle():
 
 
 def test_reference_row():
-    got = [bounds.tail(n=1e6, gamma=1e-3, delta=0.01, method=m) for m in bounds.TAIL_METHODS]
+    got = [bounds.tail(n=1e6, gamma=1e-3, delta=0.01, method=m) for m in bounds.TAIL_METHODS[:8]]
     expected = [6.07323, 3.03737, 0.925234, 0.541154, 0.0406155, 8.52636, 0.421328, 0.00807107]
     assert got == pytest.approx(expected, rel=2e-6)
 
 
-def test_best_leaves_out_the_preprint():
-    point = {"n": 1e12, "gamma": 1e-6, "delta": 1e-9}
-    values = {m: bounds.tail(**point, method=m) for m in bounds.TAIL_METHODS}
-    assert values.pop("log_free") < bounds.tail(**point) == min(values.values())
+def test_best_leaves_out_the_preprint_and_needs_leave_to_assume_symmetry():
+    assert set(bounds.TAIL_METHODS) - set(bounds.BEST_TAIL_METHODS) == {
+        "log_free",
+        "race_symmetric",
+    }
+    point = {"n": 1e6, "gamma": 1e-3, "delta": 1e-6}
+    assert bounds.tail(**point) == pytest.approx(0.0202928394)
+    assert bounds.tail(**point, symmetric=True) == pytest.approx(0.0171710277)
+    assert bounds.tail(**point, method="race_symmetric") == pytest.approx(0.0171710277)
+    with pytest.raises(ValueError, match="symmetric must be True or False"):
+        bounds.tail(**point, symmetric="no")
+
+
+@given(sizes, gammas, deltas, st.booleans())
+def test_published_is_the_least_of_what_the_paper_prints(n, gamma, delta, two_sided):
+    moments = oracle.second_moments(n, gamma)
+    one_sided = oracle.tails(n, gamma, delta / 2 if two_sided else delta)
+    printed = ("bousquet_elisseeff", "feldman_vondrak")
+    expected = min(min(one_sided[m], oracle.mp.sqrt(moments[m] / delta)) for m in printed)
+    point = {"n": n, "gamma": gamma, "delta": delta, "two_sided": two_sided, "symmetric": True}
+    assert bounds.tail(**point, method="published") == pytest.approx(float(expected), rel=1e-11)
+
+
+def test_published_reference_values():
+    got = bounds.tail(n=[100, 1e6], gamma=1e-3, delta=[0.05, 0.01], method="published")
+    assert got == pytest.approx([0.173342, 0.0424264], rel=3e-6)
+
+
+@pytest.mark.parametrize("options", [{"symmetric": True}, {"method": "published"}, {}])
+def test_the_inverses_follow_the_same_choice(options):
+    gap = bounds.tail(n=10**6, gamma=1e-4, delta=1e-4, **options)
+    assert bounds.tail_probability(n=10**6, gamma=1e-4, gap=gap, **options) == pytest.approx(1e-4)
+    assert bounds.sample_size(gap=gap, gamma=1e-4, delta=1e-4, **options) == 10**6
 
 
 def test_best_second_moment_is_the_smallest():
@@ -125,7 +154,7 @@ def test_each_route_to_a_moment_matches_mpmath(n, gamma, p):
     expected = min(
         min(oracle.second_moments(n, gamma).values()) ** (1 / q),
         gamma + spread * integral ** (1 / q),
-        2 * gamma + 24 * math.sqrt(2) * q * gamma * math.ceil(math.log2(n)) + 4 * math.sqrt(q / n),
+        oracle_race.moment(n, gamma, p, "A"),
     )
     assert bounds.moment(n=n, gamma=3 * gamma, p=p, loss_range=3) == pytest.approx(3 * expected)
 
@@ -137,9 +166,3 @@ def test_the_influence_bound_on_each_side_of_its_change_of_formula(n, factor):
     expected = float(oracle.second_moments(n, gamma)["influence"])
     got = bounds.second_moment(n=n, gamma=gamma, method="influence")
     assert got == pytest.approx(expected, rel=1e-13, abs=0)
-
-
-def test_every_term_of_the_bkz_moment_by_hand():
-    # This route is the least only at a very large n, where its last term is slight.
-    expected = 2e-7 + 24 * math.sqrt(2) * 16 * 1e-7 * 60 + 4 * 4 / 2**30
-    assert bounds.moment(n=2**60, gamma=1e-7, p=16) == pytest.approx(expected, rel=1e-13, abs=0)

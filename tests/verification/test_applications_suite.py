@@ -46,8 +46,16 @@ def test_the_sandwich_has_its_known_ratios():
     found = sandwich.ratios(1e4, np.array([0.01, 1, 10, 100]), None)
     assert found == pytest.approx([1.008, 1.106, 1.365, 0], rel=3e-3)
     assert sandwich.ratios(1e4, np.array([0.01]), 0.05) == pytest.approx(
-        (1e-4 + (1.0001 * 1.0001e-4 / 0.05) ** 0.5 / 2) / 0.00829918, rel=1e-5
+        0.0123439734 / 0.00829918, rel=1e-5
     )
+
+
+def test_the_reports_sandwich_is_under_five_at_a_hundred_million_points():
+    rows = {row[1]: row[3:] for row in sandwich.table(None).rows if row[0] == "1e8"}
+    assert rows["0.01"] == ["1.48", "1.20", "1.11", "1.06"]
+    assert rows["0.1"] == ["1.48", "1.25 / 1.24", "1.22 / 1.17", "1.31 / 1.20"]
+    assert rows["1"] == ["2.10", "4.11 / 3.53", "4.39 / 3.71", "4.57 / 3.86"]
+    assert rows["10"] == ["2.17", "4.64 / 3.97", "4.80 / 4.05", "4.83 / 4.07"]
 
 
 @pytest.mark.parametrize("rate", [0.1, 3, 300])
@@ -78,7 +86,8 @@ def planned(capsys, arguments):
 
 def test_plans_for_a_gap_are_the_least_that_work(capsys):
     def gap(n, lam):
-        return bounds.tail(n=n, gamma=8 / (lam * n), delta=0.05, loss_range=2)  # L = B = 2
+        gamma = 8 / (lam * n)  # L = B = 2
+        return bounds.tail(n=n, gamma=gamma, delta=0.05, loss_range=2, symmetric=True)
 
     n, lam = planned(capsys, "--gap 0.05 --lam 0.1 --loss squared")
     assert gap(n, lam) <= 0.05 < gap(n - 1, lam)
@@ -92,7 +101,8 @@ def test_plans_for_a_gap_are_the_least_that_work(capsys):
 def test_a_plan_names_its_method_and_keeps_to_one_that_is_asked_for(capsys):
     n, _ = planned(capsys, "--gap 0.05 --lam 0.1 --method bkz")
     assert n == bounds.sample_size(gap=0.05, gamma=lambda n: 20 / n, delta=0.05, method="bkz")
-    assert "method influence (derived" in planned(capsys, "--excess 0.05 --n 100")
+    assert "method race_symmetric (derived" in planned(capsys, "--excess 0.05 --n 100")
+    assert "method published.\n" in planned(capsys, "--excess 0.05 --n 100 --method published")
 
 
 def test_a_plan_for_an_excess_risk_is_the_least_that_works(capsys):

@@ -272,3 +272,36 @@ def test_scikit_learns_settings_reach_the_workers():
 def test_a_failure_in_the_first_fit_is_placed(step, cause):
     with pytest.raises(RunError, match=f"cannot be fitted: {cause}.* at test_audit_est.*, line"):
         audit(NUMBERS, LABELS, then_logistic(FunctionTransformer(step)), **FAST)
+
+
+def test_a_pipeline_that_maps_its_own_text_keeps_its_mapping():
+    """The mapping is not monotone in the label, so 0/1 columns would do better than it does."""
+    X = pd.DataFrame({"level": np.tile(["low", "mid", "high", "high"], 50)}, dtype=object)
+    y = (X["level"] == "mid").to_numpy()
+    codes = {"low": 0, "mid": 1, "high": 2}
+    step = FunctionTransformer(lambda X: X.map(lambda cell: codes.get(cell, cell)))
+    (accuracy,) = cross_val_score(then_logistic(step), X, y, cv=SPLIT)
+    assert audit(X, y, then_logistic(step), **FAST).error_rate.loss == pytest.approx(1 - accuracy)
+    assert accuracy < 0.9
+
+
+def test_a_pipeline_that_gets_other_columns_than_it_was_given_is_told_so():
+    found = audit(PEOPLE, LABELS, then_logistic(StandardScaler()), **FAST)
+    assert "a column of 0s and 1s" in found.cautions[0]
+
+
+@pytest.mark.parametrize("shift", [0.0, 0.5])
+def test_a_test_table_of_floats_leaves_the_training_integers_alone(shift):
+    training, test = PEOPLE[:150], PEOPLE[150:].assign(age=PEOPLE["age"][150:] + shift)
+    steps = by_column(of_dtype("int64", StandardScaler()), of_dtype(object, OneHotEncoder()))
+    learner = then_logistic(steps)
+    found = audit(training, LABELS[:150], learner, test=(test, LABELS[150:]), **FAST)
+    assert found.model[-1].coef_ == pytest.approx(learner.fit(training, LABELS[:150])[-1].coef_)
+    assert any("wider dtype" in caution for caution in found.cautions) == bool(shift)
+
+
+def test_text_that_spells_numbers_is_read_for_a_pipeline_that_needs_it():
+    learner = then_logistic(by_column((StandardScaler(), ["age"])))
+    spelt = NUMBERS.assign(age=[f"{age},0" for age in NUMBERS["age"]])
+    found = audit(spelt, LABELS, learner, decimal=",", **FAST)
+    assert found.held_out == audit(NUMBERS, LABELS, learner, **FAST).held_out

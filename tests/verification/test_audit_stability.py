@@ -174,3 +174,12 @@ def test_a_stored_audit_that_scaled_by_its_own_sample_shows_no_guarantee():
     stored = Results.load(Path(__file__).parent / "formats" / "results-1-audit.json").audit
     assert stored.guarantees
     assert "no guarantee; run the audit again" in guarantee_in_words(stored)
+
+
+def test_descent_gets_no_gamma_if_one_row_decides_that_it_is_a_regressor():
+    X, y = np.arange(100.0)[:, None], np.append(np.arange(99) % 2, 0.5)
+    assert "one replaced row" in audit(X, y, "gd", **FAST).inapplicable[0]
+
+
+def test_the_printed_gamma_names_its_condition():
+    assert "given the 40 rows set aside" in str(audit(LOANS, "repaid", **FAST))

@@ -154,3 +154,10 @@ def test_an_unknown_key_is_skipped_at_any_depth(tmp_path, sample):
 
     (tmp_path / "results.json").write_text(json.dumps(extended(json.loads(sample.read_bytes()))))
     assert Results.load(tmp_path) == Results.load(sample)
+
+
+def test_a_users_figure_that_looks_like_ours_is_kept(tmp_path):
+    Figure().savefig(tmp_path / "tail.png", dpi=110, metadata={"Software": None})
+    content = (tmp_path / "tail.png").read_bytes()
+    verify(only="stability.mean@memorizer,n=100,*", out=tmp_path)
+    assert [file.read_bytes() for file in tmp_path.glob("*.png")] == [content]

@@ -139,11 +139,11 @@ def test_a_false_bound_is_refuted_first_of_all(tmp_path):
 
 def test_a_survivor_below_every_theorem_says_so_with_its_factor():
     results = check_bound(
-        lambda n, gamma, delta: bounds.tail(n=n, gamma=gamma, delta=delta) / 1.5, only=EXACT[0]
+        lambda n, gamma, delta: bounds.tail(n=n, gamma=gamma, delta=delta) / 1.05, only=EXACT[0]
     )
     assert not results.unexpected
     assert "stronger than every theorem" in results.lead[0]
-    assert "factor of up to 1.5 " in results.lead[0]
+    assert "factor of up to 1.05 " in results.lead[0]
     with pytest.warns(UserWarning, match="cannot decide"):
         assert_holds(results, allow="vacuous")
     attained = check_bound(lambda gamma: (gamma + 1e-3) - 1e-3, "mean", only=EXACT[0])

@@ -1,17 +1,27 @@
 from dataclasses import replace
 
 import cloudpickle
+import mpmath as mp
 import numpy as np
 import pytest
+from scipy.stats import binom
 
 import bounds
-from estimators import GradientDescent, Memorizer, RegularizedERM, anes96
+from estimators import (
+    FixedOrderSGD,
+    GradientDescent,
+    Memorizer,
+    RegularizedERM,
+    anes96,
+    easy_population,
+)
 from verification import guarantee, verify
+from verification._harness.claims import Profile, Subject
 from verification._harness.driver import run
 from verification._harness.plan import plan
 from verification._topics.profiles import all_claims
-from verification._topics.stability import claims, suite
-from verification._topics.stability.grids import REGIMES
+from verification._topics.stability import claims, race, suite
+from verification._topics.stability.grids import REGIMES, witness_subjects
 from verification._topics.stability.instances import LearnerOnTable
 
 PROVED = [claim for claim in all_claims() if claim.kind in ("theorem", "lower_bound")]
@@ -88,6 +98,8 @@ def test_the_standard_grid_covers_its_regimes():
     profile = suite.profile("standard")
     cells = {}
     for subject in profile.subjects:
+        if claims.STABLE not in subject.roles and claims.SAMPLED_WITNESS not in subject.roles:
+            continue
         p = subject.instance.params
         exponent = min(
             REGIMES, key=lambda e: abs(np.log(p["gamma"] / p["loss_range"] * p["n"] ** e))
@@ -139,3 +151,55 @@ def test_an_overstated_lower_bound_is_violated_everywhere(claim):
     profile = replace(suite.profile("quick"), claims=(wrong,), exhibits={})
     stated = [check for check in run(profile, only=["*,n=1e4,*"]).checks if check.bound > -1]
     assert {check.verdict for check in stated} == {"violated"}
+
+
+def test_a_delta_that_no_member_reaches_violates_no_lower_bound():
+    subjects = tuple(witness_subjects(10, 0.1, (0.9,), 10, (0.05,)))
+    checks = run(Profile(name="t", claims=claims.LOWER_BOUNDS, subjects=subjects)).checks
+    assert {c.verdict for c in checks if "feature" in c.claim} == {"vacuous"}
+    assert not any(check.unexpected for check in checks)
+
+
+def test_the_symmetric_bound_meets_exactly_the_learners_that_ignore_order(quick):
+    def learners(claim):
+        outcomes = [*quick.checks, *quick.left_out]
+        return {o.id.partition("@")[2].partition(".")[0] for o in outcomes if o.claim == claim}
+
+    ordered = learners("stability.tail.race") - learners("stability.tail.race_symmetric")
+    assert ordered == {"fixed_order_sgd", "private_predictor"}
+
+
+def test_a_guarantee_assumes_symmetry_only_of_a_learner_that_has_it():
+    erm, sgd = RegularizedERM(lam=0.01, radius=1), FixedOrderSGD(step=1e-3, radius=1)
+    point = {"population": easy_population(), "n": 10**5, "delta": 1e-6}
+    assert (guarantee(erm, **point).method, guarantee(erm, **point).derived) == (
+        "race_symmetric",
+        True,
+    )
+    assert guarantee(sgd, **point).method == "degree"
+    assert not guarantee(erm, **point, method="published").derived
+    with pytest.raises(ValueError, match="ignores the order"):
+        guarantee(sgd, **point, method="race_symmetric")
+
+
+@pytest.mark.parametrize(
+    ("n", "gamma", "lam"), [(100, 0.01, 40), (10**4, 1e-4, 64), (7, 0.25, 0.5)]
+)
+def test_the_exponential_moment_encloses_the_memorizers_closed_form(n, gamma, lam):
+    subject = race._at_lams(Memorizer(n=n, gamma=gamma), lam)
+    (check,) = run(Profile(name="t", claims=(race.EXPONENTIAL_MOMENT,), subjects=(subject,))).checks
+    with mp.workdps(40):
+        exact = lam * mp.mpf(gamma) + n * mp.log(mp.cosh(lam * (1 - mp.mpf(gamma)) / (2 * n)))
+    assert check.interval[0] <= exact <= check.interval[1] < check.interval[0] + 1e-11
+
+
+@pytest.mark.parametrize("delta", [0.05, 1e-6])
+def test_the_fast_rates_check_counts_the_samples_on_which_it_fails(delta):
+    n, gamma, instance = 1000, 1e-3, race.biased_memorizer(1000, 1e-3, 10)
+    subject = Subject(instance, 0, (race.FAST_RATE.id,), {"delta": (delta,)})
+    (check,) = run(Profile(name="t", claims=(race.FAST_RATE,), subjects=(subject,))).checks
+    ones = np.arange(n + 1)
+    proved = bounds.risk(n=n, gamma=gamma, delta=delta, empirical_risk=(1 - gamma) * ones / n)
+    fails = binom.pmf(ones[proved < gamma + (1 - gamma) / 10], n, 0.1).sum()
+    assert check.exceedance.rate == pytest.approx(fails, rel=1e-9)
+    assert 0 < fails < delta

@@ -36,7 +36,9 @@ class AsGiven:
     """What scikit-learn's own cross-validation would hand over."""
 
     given: Given
-    description = "The learner gets the columns as they were given. Nothing is encoded or scaled."
+    description: str = (
+        "The learner gets the columns as they were given. Nothing is encoded or scaled."
+    )
 
     @property
     def width(self) -> int:
@@ -51,19 +53,34 @@ class AsGiven:
     def numbers(self) -> Array:
         return np.asarray(self.given.features, np.float64)
 
-    def with_labels_as_words(self, checked: "DataFrame") -> Self:
-        """Spell each category so that no estimator can read it as a number.
+    def with_codes_as_words(self, checked: "DataFrame") -> Self:
+        """Respell the categories that could be read as numbers, such as postcodes.
 
-        An estimator that cannot be fitted to the result would take codes, such as postcodes, for
-        quantities.
+        An estimator that cannot be fitted to the result would take those codes for quantities.
         """
+        import pandas as pd
+
         features = self.given.features.copy()
         for place, (_, column) in enumerate(checked.items()):
-            if column.dtype == "category":
+            is_text = column.dtype == "category"
+            if is_text and pd.to_numeric(column.cat.categories, errors="coerce").notna().all():
                 words = column.cat.rename_categories(lambda label: f"label {label}")
                 is_category = features.dtypes.iloc[place] == "category"
                 features.isetitem(place, words.array if is_category else np.array(words, object))
         return replace(self, given=replace(self.given, features=features))
+
+    def as_read(self, checked: "DataFrame") -> Self:
+        """Return a frame with the names in the report, and with numbers for text that spells them."""
+        features = self.given.features.set_axis(checked.columns, axis=1)
+        for name, column in checked.items():
+            if column.dtype.kind == "f" and features[name].dtype.kind not in "biuf":
+                features[name] = column.to_numpy()
+        return replace(
+            self,
+            given=Given(features, self.given.target),
+            description="The learner cannot take the columns as they were given, so it gets a frame "
+            "with the names above, in which text that spells numbers has become numbers.",
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -29,6 +29,8 @@ _LOSSES = {"logistic": "logistic", "ridge": "squared", "svm": "hinge"}
 
 
 class LinearModel:
+    cautions = ()
+
     def __init__(self, name: str, params: Mapping[str, Any], data: Data) -> None:
         for unknown in params.keys() - set(valid := PARAMETERS[name]):
             raise ValueError(
@@ -126,6 +128,14 @@ class LinearModel:
         return Fit(outputs)
 
     def obstacles(self, on_unseen_rows: bool) -> list[str]:
+        if self.name != "gd" or self.classifies:
+            return []
+        counts = np.unique(self.y, return_counts=True)[1]
+        if len(counts) == 3 and counts.min() == 1:
+            return [
+                "gd classifies a target that has two values, and one replaced row would leave this "
+                "one with two (mend that row, or use ridge)"
+            ]
         return []
 
     def derive(self, n: int, aside: Rows, loss: BoundedLoss) -> Derivation:

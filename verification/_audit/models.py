@@ -1,6 +1,6 @@
 """What an audit needs of a learner."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -63,6 +63,10 @@ class Model(Protocol):
     @property
     def preparation(self) -> str:
         """What is done to the columns."""
+
+    @property
+    def cautions(self) -> Sequence[str]:
+        """What the user must know of that, beside the held-out loss."""
 
     @property
     def set_aside(self) -> int:

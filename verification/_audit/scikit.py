@@ -68,6 +68,11 @@ class ScikitModel:
             if target.dtype.kind not in "iuf":
                 target = type(target)(self.y, index=target.index, name=target.name)
         self.given = replace(given, target=target)
+        self.cautions = [
+            f"The column {name!r} has a wider dtype in the test table. The model was fitted with "
+            "its own, but the trials for the gap mix both tables, and use the wider one."
+            for name in given.widened
+        ]
         self.inputs = self._suitable_inputs(data)
         self.preparation = self.inputs.description
         self.own_loss = scikit_theory.own_loss(self.estimator, len(self.labels))
@@ -76,12 +81,11 @@ class ScikitModel:
         """Return the columns as they were given, unless the estimator cannot be fitted to them."""
         plain = AsGiven(self.given)
         if class_names(self.estimator) & _ENCODERS:
-            if not self.given.features_are_array or self._can_fit(plain, data.training):
+            if self._can_fit(plain, data.training):
                 return plain
-            # It may select an array's columns by the names that the report gives them.
-            named = AsGiven(replace(self.given, features_are_array=False))
-            return named if self._can_fit(named, data.training) else plain
-        if self._can_fit(plain.with_labels_as_words(data.features), data.training):
+            other = plain.as_read(data.features)
+            return other if self._can_fit(other, data.training) else plain
+        if self._can_fit(plain.with_codes_as_words(data.features), data.training):
             return plain
         encoded = Encoded.of(data.features, self.given)
         try:
@@ -90,6 +94,12 @@ class ScikitModel:
             if self._can_fit(plain, data.training):
                 return plain
             raise
+        # A step that was written for the user's columns may silently do nothing with these.
+        if "Pipeline" in class_names(self.estimator):
+            self.cautions.append(
+                "The pipeline cannot take the categories as text, so it got a column of 0s and 1s "
+                "for each. If it was meant to encode them itself, this is another model."
+            )
         return encoded
 
     def _can_fit(self, inputs: Inputs, rows: Rows) -> bool:

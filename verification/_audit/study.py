@@ -192,7 +192,10 @@ class Study:
         warning = f" The learner warned: {self.fit.warning}." if self.fit.warning else ""
         return AuditRecord(
             sentence=holdout.sentence(self.loss, main, len(data.training)),
-            cautions=list(cautions(data, self.loss, losses, self.sample.counts > 0, alike)),
+            cautions=[
+                *self.model.cautions,
+                *cautions(data, self.loss, losses, self.sample.counts > 0, alike),
+            ],
             learner=self.model.description,
             loss=str(self.loss),
             source=provenance.source,

@@ -69,7 +69,7 @@ def replace_files(
     """Write every file in full before any takes the place of an older one.
 
     Files named in `stale` go too, if they are gapcheck's. An older file that is `precious`, or
-    that someone has edited, is kept under another name.
+    that someone has edited, or that may not be gapcheck's after all, is kept under another name.
     """
     check_writable(out, files)
     with held(out) as work:
@@ -81,7 +81,7 @@ def replace_files(
         folder, written = work.parent, Written(work.parent)
         for name in filter(written.is_ours, {*files, *stale}):
             older = folder / name
-            worth_keeping = name in precious or written.was_edited(name)
+            worth_keeping = name in precious or written.was_edited(name) or written.is_guessed(name)
             if worth_keeping and older.read_bytes() != files.get(name):
                 _set_aside(older)
             elif name not in files:

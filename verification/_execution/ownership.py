@@ -42,6 +42,11 @@ class Written:
     def was_edited(self, name: str) -> bool:
         return name in self.digests and self.digests[name] != _digest(_content(self._folder / name))
 
+    def is_guessed(self, name: str) -> bool:
+        """Whether only its resolution says that a figure is ours. A user's may have the same."""
+        is_shown = f"]({name})".encode() in _content(self._folder / "report.md")
+        return name.endswith(".png") and name not in self.digests and not is_shown
+
     def note(self, files: Mapping[str, bytes]) -> None:
         """Add the files that were just written, and forget those that are gone."""
         self.digests |= {name: _digest(content) for name, content in files.items()}

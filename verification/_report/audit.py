@@ -2,7 +2,7 @@
 
 import bounds
 from verification._results.audit import AuditRecord
-from verification._text import number, rounded_up
+from verification._text import counted, number, rounded_up
 
 
 def is_derived(method: str) -> bool:
@@ -30,7 +30,12 @@ def guarantee(audit: AuditRecord) -> str:
             "cover. The limits derived from that γ are no guarantee; run the audit again."
         )
     best = audit.guarantees[0]
-    start = f"Here γ = {rounded_up(audit.gamma or 0)}, and the best guarantee is {best.status}"
+    given = (
+        f" given the {counted(len(audit.set_aside), 'row')} set aside" if audit.set_aside else ""
+    )
+    start = (
+        f"Here γ = {rounded_up(audit.gamma or 0)}{given}, and the best guarantee is {best.status}"
+    )
     if best.status == "vacuous":
         return f"{start}: it allows any gap that the loss's range does."
     if is_about_model:

@@ -6,6 +6,7 @@ estimator was written for the user's own frame or array, so it gets that instead
 
 from __future__ import annotations
 
+import contextlib
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Self
 
@@ -24,10 +25,23 @@ class Given:
     target: pd.Series
     features_are_array: bool = False
     target_is_array: bool = False
+    # If a test table follows: the rows before it, and their dtypes, which it may have widened.
+    first_rows: int = 0
+    first_dtypes: pd.Series | None = None
+
+    @property
+    def widened(self) -> list[Any]:
+        """The columns that a test table's values forced into a wider dtype."""
+        if self.first_dtypes is None:
+            return []
+        pairs = zip(self.first_dtypes.items(), self.features.dtypes, strict=True)
+        return [name for (name, first), now in pairs if first != now and first != "category"]
 
     def X(self, rows: NDArray[np.intp]) -> Any:
         """Return a fresh copy of these rows, which the receiver is free to change."""
         part = self.features.iloc[rows]
+        if self.widened and rows.max() < self.first_rows:
+            part = part.astype(self.first_dtypes[self.widened])  # type: ignore[index]
         return np.array(part, order="C") if self.features_are_array else part.copy()
 
     def y(self, rows: NDArray[np.intp]) -> Any:
@@ -46,17 +60,32 @@ class Given:
         features = pd.concat(columns, axis=1).set_axis(self.features.columns, axis=1)
         index = self.features.index.append(other.features.index)
         target = _stacked(self.target, other.target).rename(self.target.name)
-        return replace(self, features=features.set_axis(index), target=target.set_axis(index))
+        return replace(
+            self,
+            features=features.set_axis(index),
+            target=target.set_axis(index),
+            first_rows=len(self.features),
+            first_dtypes=self.features.dtypes,
+        )
 
 
 def _stacked(first: pd.Series, second: pd.Series) -> pd.Series:
-    """Join two columns. pandas would turn a Categorical that meets a new label into objects."""
+    """Join two columns, in the first one's dtype if that can hold the second's values."""
     import pandas as pd
 
     if first.dtype == "category":
         new = pd.Index(second.astype(object).unique()).difference(first.cat.categories)
         first = first.cat.add_categories(new)
         second = second.astype(object).astype(first.dtype)
+    elif first.dtype.kind in "biuf" and second.dtype.kind in "biuf":
+        with (
+            np.errstate(invalid="ignore", over="ignore"),
+            contextlib.suppress(TypeError, ValueError),
+        ):
+            narrowed = second.astype(first.dtype)
+            second = narrowed if (narrowed == second).all() else second
+    elif first.dtype.kind == second.dtype.kind == "O":
+        second = second.astype(first.dtype)
     return pd.concat([first, second], ignore_index=True)
 
 

@@ -99,7 +99,6 @@ def _firm_picks(n: int, symmetric: bool, threshold: Fraction = Fraction(1)) -> E
 def _largest_z(n: int, points: int, symmetric: bool, lam: Fraction) -> Enumerated:
     gamma, domain = Fraction(1, 4), normaliser.Domain(n, points, symmetric)
 
-    @functools.cache
     def law() -> ExactLaw:
         found = normaliser.largest_normaliser(domain, gamma, lam, starts=3, seed=0)
         if found.stability > gamma:

@@ -89,6 +89,13 @@ def _second_moment_lower(record: bounds.Bound) -> Claim:
 
 def _tail_lower(record: bounds.Bound) -> Claim:
     (witness,) = (witness for witness in WITNESSES if witness.name == record.name)
+    reached = applied(bounds.tail_lower, method=record.name)
+
+    def bound(params: Parameters) -> float:
+        # Where no member reaches δ the function gives 0 or less, which is no claim about a member.
+        value = reached(params)
+        return -1.0 if witness.is_partial and value <= 0 else value
+
     return _claim(
         f"lower.tail.{record.name}",
         record,
@@ -96,7 +103,7 @@ def _tail_lower(record: bounds.Bound) -> Claim:
         statement=record.formula,
         statistic=Quantile(MINORANT if witness.is_partial else GAP),
         relation=">=",
-        bound=applied(bounds.tail_lower, method=record.name),
+        bound=bound,
         runs_on=record.name,
         sweeps=("delta",),
     )
