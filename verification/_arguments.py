@@ -36,8 +36,13 @@ def _is_within(value: float, low: float, high: float) -> bool:
 
 
 def require_methods(role: str, thing: object, *methods: str) -> None:
+    if isinstance(thing, type):
+        raise ValueError(
+            f"{role} must be an object with the method {methods[0]}, and not a class; "
+            f"call {thing.__name__}(...)"
+        )
     for method in methods:
-        if isinstance(thing, type) or not callable(getattr(thing, method, None)):
+        if not callable(getattr(thing, method, None)):
             raise ValueError(f"{role} must be an object with the method {method}, got {thing!r}")
 
 

@@ -37,7 +37,8 @@ class Guarantee:
     vacuous : bool
         Whether `gap` is at least `loss_range`, so that the loss's range alone says as much.
     derived : bool
-        Whether the method is gapcheck's own derivation, which no person has refereed.
+        Whether the method, or the theorem that gives `gamma`, is gapcheck's own derivation, which
+        no person has refereed. The gamma of regularized ERM is one.
 
     Examples
     --------
@@ -119,6 +120,7 @@ def guarantee(
     gamma, width = known.gamma, known.loss_range
     point: dict[str, Any] = {"n": n, "gamma": gamma, "delta": delta, "loss_range": width}
     gap, name, derived = least_tail(method, ignores_order(learner), **point, two_sided=two_sided)
+    derived = derived or (known.theorem is not None and known.theorem.status == "derived")
     return Guarantee(gap, name, gamma, width, n, delta, two_sided, gap >= width, derived)
 
 

@@ -6,6 +6,9 @@ from collections.abc import Iterable, Mapping
 from decimal import ROUND_CEILING, Context
 
 STRONGER = "stronger than every theorem that gapcheck knows, preprints aside"
+OFTEN_DERIVED = (
+    "The best theorem is often one that gapcheck derived, and that no person has refereed."
+)
 
 
 def number(value: float, digits: int = 3) -> str:

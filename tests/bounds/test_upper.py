@@ -82,7 +82,9 @@ def test_published_reference_values():
 def test_the_inverses_follow_the_same_choice(options):
     gap = bounds.tail(n=10**6, gamma=1e-4, delta=1e-4, **options)
     assert bounds.tail_probability(n=10**6, gamma=1e-4, gap=gap, **options) == pytest.approx(1e-4)
-    assert bounds.sample_size(gap=gap, gamma=1e-4, delta=1e-4, **options) == 10**6
+    n = bounds.sample_size(gap=gap, gamma=1e-4, delta=1e-4, **options)
+    before, at = bounds.tail(n=[n - 1, n], gamma=1e-4, delta=1e-4, **options)
+    assert at <= gap < before
 
 
 def test_best_second_moment_is_the_smallest():

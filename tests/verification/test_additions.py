@@ -15,7 +15,14 @@ import pytest
 import bounds
 import estimators
 import verification
-from estimators import ExactLaw, Memorizer, NearestNeighbour, Population, RegularizedERM
+from estimators import (
+    ExactLaw,
+    Memorizer,
+    NearestNeighbour,
+    Population,
+    RareFeature,
+    RegularizedERM,
+)
 from verification import Control, Results, RunError, Statistic, check_contract, verify
 from verification._topics.stability.quantities import QUANTITIES
 
@@ -133,6 +140,18 @@ class TrustsItsLastPoint:
         return np.abs(population.y[samples[:, -1:]] - population.y)
 
 
+class TrustsItsFirstPoint(TrustsItsLastPoint):
+    def losses_in_order(self, population, samples):
+        return super().losses_in_order(population, samples[:, ::-1])
+
+
+class MemorizesAllButItsLastPoint(TrustsItsLastPoint):
+    def losses_in_order(self, population, samples):
+        losses = np.ones((len(samples), population.rows))
+        np.put_along_axis(losses, samples[:, :-1], 0, axis=1)
+        return losses
+
+
 class InheritsAProof(RegularizedERM):
     pass
 
@@ -147,6 +166,11 @@ class HasAnotherLaw(ClippedLinear):
         return Memorizer(n=self.n, gamma=self.gamma).law()
 
 
+@dataclass(frozen=True)
+class Hidden(ClippedLinear):
+    _secret: int
+
+
 class HasNoLaw(ClippedLinear):
     def law(self):
         return [(0, 1)]
@@ -155,6 +179,10 @@ class HasNoLaw(ClippedLinear):
 class IgnoresItsGenerator(ClippedLinear):
     def draw(self, rng, size):
         return super().draw(np.random.default_rng(), size)
+
+
+def with_control_on(witness):
+    return replace(THEOREM, controls=[Control(statement="none", bound=lambda: 0, witness=witness)])
 
 
 TRUE_CONTROL = Control(statement="true", bound=lambda: 0.5, witness=Memorizer(n=100, gamma=0.1))
@@ -169,9 +197,18 @@ TRUE_CONTROL = Control(statement="true", bound=lambda: 0.5, witness=Memorizer(n=
         ((MixesItsBatch(), COIN), "in a batch"),
         ((HasOneLossASample(), COIN), r"must give \(4, 2\)"),
         ((TrustsItsLastPoint(), COIN), "is refuted"),
+        ((TrustsItsFirstPoint(), COIN), "is refuted"),
+        (MemorizesAllButItsLastPoint(), "is refuted"),
+        ([THEOREM], "one addition at a time"),
+        (with_control_on(HasAnotherLaw(10, 0.25)), "the law disagrees"),
+        (
+            with_control_on(RareFeature(n=10**4, gamma=0.1, threshold=6000)),
+            "only where its claim holds",
+        ),
+        (replace(THEOREM, bound=lambda n, gamma: gamma + 1 / n), "is violated"),
         (InheritsAProof(lam=1), "the method stability"),
         (NearestNeighbour(), "proved gamma"),
-        (MeanLabel, "must be an object"),
+        (MeanLabel, "not a class"),
         (SteeperThanItSays(10, 0.1), "is refuted"),
         (HasAnotherLaw(10, 0.25), "the law disagrees"),
         (HasNoLaw(10, 0.25), "must return an ExactLaw"),
@@ -202,6 +239,15 @@ def test_a_false_gamma_is_blamed_and_no_theorem_is(added):
     assert {c.verdict for c in results.checks if c.claim != "own.stability"} == {"inapplicable"}
 
 
+def test_a_claim_with_no_decided_check_is_not_called_safe():
+    claim, learner = (
+        replace(THEOREM, bound=lambda: 1e-9, controls=[]),
+        (UnderstatesGamma(), COIN, 50),
+    )
+    results = verify(claims=[claim], learners=[learner], only="mine*@own*", trials=50, jobs=1)
+    assert "says nothing about it" in results.lead[0]
+
+
 def test_a_failing_learner_is_named():
     with pytest.raises(RunError, match=r"your learner.* not from 0 to the declared"):
         verify(learners=[(LeavesItsRange(), COIN)], jobs=1)
@@ -214,6 +260,11 @@ def test_a_failing_learner_is_named():
         ({"claims": [lambda n: n]}, "objects of verification.Claim"),
         ({"claims": [THEOREM, THEOREM]}, "is taken"),
         ({"claims": [replace(THEOREM, id="stability.mean")]}, "is taken"),
+        ({"learners": (MeanLabel(), COIN, 50)}, "each entry of learners"),
+        (
+            {"witnesses": [Hidden(50, 0.02, 1)], "claims": [with_control_on(Hidden(50, 0.02, 2))]},
+            "both named own.hidden",
+        ),
         ({"witnesses": [object()]}, "the method draw"),
         ({"learners": [MeanLabel(), MeanLabel()]}, "both named own.mean_label.anes96,n=100"),
         ({"learners": [(MeanLabel(), np.eye(2))]}, "estimators.Population"),

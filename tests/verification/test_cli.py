@@ -31,9 +31,9 @@ def test_bound_marks_the_best_and_the_vacuous(capsys):
     assert ["bkz", "8.52636", "vacuous,", "derived"] in rows
     assert ["log_free", "0.421328", "preprint"] in rows
     assert ["published", "0.0424264"] in rows
-    assert ["race_symmetric", "0.00749334", "derived,", "needs_symmetry"] in rows
+    assert ["race_symmetric", "0.0074933", "derived,", "needs_symmetry"] in rows
     assert main([*arguments, "--symmetric"]) == 0
-    assert "0.00749334   best, derived" in capsys.readouterr().out
+    assert "0.0074933    best, derived" in capsys.readouterr().out
     assert main([*arguments, "--json", "--loss-range", "2", "--two-sided"]) == 0
     got = json.loads(capsys.readouterr().out)["upper"]["tail"]["feldman_vondrak"]
     options = {"method": "feldman_vondrak", "loss_range": 2, "two_sided": True}

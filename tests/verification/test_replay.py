@@ -190,7 +190,8 @@ def test_a_rare_feature_uses_the_stated_share():
     n, h, witness = 100, 55, {"kind": "rare_feature", "threshold": 55, "slope": "0.1"}
     ways = {c: math.comb(n, c) for c in range(h + 1, n + 1)}
     given = sum(w * min(1, F(c - h, 10)) * (F(c, n) - F(1, 2)) for c, w in ways.items())
-    share = (1 - mp.exp(mp.mpf(-72) / 100)) / mp.e
+    q = F(sum(ways.values()), 2**n)
+    share = real(int(1 / q) * q * (1 - q) ** (int(1 / q) - 1))
     mean = share * real(given / sum(ways.values())) - (1 - share)
     assert mean - mp.mpf("1e-30") <= real(lower(witness, n)) <= mean
 

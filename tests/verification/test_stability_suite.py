@@ -177,7 +177,8 @@ def test_a_guarantee_assumes_symmetry_only_of_a_learner_that_has_it():
         True,
     )
     assert guarantee(sgd, **point).method == "degree"
-    assert not guarantee(erm, **point, method="published").derived
+    assert guarantee(erm, **point, method="published").derived  # as its γ is
+    assert not guarantee(sgd, **point, method="published").derived
     with pytest.raises(ValueError, match="ignores the order"):
         guarantee(sgd, **point, method="race_symmetric")
 

@@ -70,7 +70,7 @@ class AsGiven:
         return replace(self, given=replace(self.given, features=features))
 
     def as_read(self, checked: "DataFrame") -> Self:
-        """Return a frame with the names in the report, and with numbers for text that spells them."""
+        """Return a frame with the report's names, and numbers for text that spells them."""
         features = self.given.features.set_axis(checked.columns, axis=1)
         for name, column in checked.items():
             if column.dtype.kind == "f" and features[name].dtype.kind not in "biuf":
@@ -78,8 +78,8 @@ class AsGiven:
         return replace(
             self,
             given=Given(features, self.given.target),
-            description="The learner cannot take the columns as they were given, so it gets a frame "
-            "with the names above, in which text that spells numbers has become numbers.",
+            description="The learner cannot take the columns as they were given, so it gets a "
+            "frame with the names above, in which text that spells numbers has become numbers.",
         )
 
 

@@ -59,7 +59,9 @@ def learner(
         "no intercept.",
         f"L = {lipschitz:.4g} and B = {width:.4g}"
         + (", for |x| <= 1 and |y| <= 1" if loss else "")
-        + ". It does not cover an unconstrained fit.\n",
+        + ". It does not cover an unconstrained fit.",
+        "With any method, the stability 2L^2/(lam n) and the excess risk's constants are derived "
+        "by gapcheck, and not peer-reviewed.\n",
         *lines,
         sep="\n",
     )

@@ -195,4 +195,7 @@ def _broken_premise(check: Planned, outcomes: Mapping[str, Check | LeftOut]) -> 
         premise = outcomes[required]
         if isinstance(premise, Check) and (premise.refuted or premise.verdict == "inapplicable"):
             return f"it rests on {required}, which is {premise.verdict}"
+        holds = isinstance(premise, Check) and premise.verdict == "holds"
+        if check.claim.kind == "control" and not holds:
+            return f"a control counts only where its claim holds, and {required} is undecided"
     return ""

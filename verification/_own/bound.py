@@ -123,7 +123,7 @@ def _figure(own: UnitBound, _: Evidence) -> FigureRecord:
     sizes, quantity = [10**k for k in range(2, 9)], own.quantity
     fixed = dict.fromkeys(quantity.sweeps, 0.05)
     lines = (
-        ("best proved bound", "upper", 4, quantity.upper),
+        ("best proved bound (often derived)", "upper", 4, quantity.upper),
         ("your bound", "upper", 5, own.at),
         ("best witness (proved lower bound)", "lower", 0, quantity.lower),
     )

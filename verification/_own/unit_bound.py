@@ -8,7 +8,7 @@ from verification._arguments import arguments_of
 from verification._failures import blaming
 from verification._harness.claims import Claim, Profile, Subject
 from verification._results import Check, Parameters
-from verification._text import STRONGER, counted, exactly, nearest, number
+from verification._text import OFTEN_DERIVED, STRONGER, counted, exactly, nearest, number
 from verification._topics.applications.claims import unstable
 from verification._topics.stability.claims import STABLE
 from verification._topics.stability.quantities import QUANTITIES, Quantity
@@ -73,6 +73,8 @@ class UnitBound:
     def finding(self, checks: Sequence[Check]) -> str:
         """Say what the checks of this bound show, and what they cannot."""
         checks = [check for check in checks if check.verdict != "inapplicable"]
+        if not checks:
+            return "No check of the bound was decided, so the run says nothing about it."
         if refuted := [check for check in checks if check.refuted]:
             worst = min(refuted, key=lambda c: (c.evidence != "exact", c.slack or 0))
             return (
@@ -86,17 +88,17 @@ class UnitBound:
             value = self.at(**point)
             return min(1.0, self.quantity.upper(**point)) / value if value > 0 else 0.0
 
-        strongest = max(checks, key=factor, default=None)
-        if strongest is None or factor(strongest) <= 1 + 1e-9:
+        strongest = max(checks, key=factor)
+        if factor(strongest) <= 1 + 1e-9:
             return (
                 "The bound is not refuted. On these instances it is nowhere below the best "
-                "proved one, which is often gapcheck's own derivation and not peer-reviewed."
+                f"proved one. {OFTEN_DERIVED}"
             )
         return (
             f"This bound is {STRONGER}, by a "
             f"factor of up to {number(factor(strongest))} (at {_place(strongest)}). The witnesses "
             "cannot decide that range: a false bound there can pass every check below. It is not "
-            "refuted, and not proved."
+            f"refuted, and not proved. {OFTEN_DERIVED}"
         )
 
 

@@ -5,15 +5,16 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from scipy.stats import binom
 
+import bounds
 from verification._catalog import coins
 from verification._catalog.coins import Knots
 from verification._catalog.witnesses import MEMORIZER, WITNESSES
-from verification._refute.candidates import Witness, exact, written
+from verification._refute.candidates import Candidate, Point, Witness, exact, written
 from verification._refute.statistic import MARGIN, Law, LeftSide
 from verification._types import Array
 
@@ -68,6 +69,19 @@ def members(
         for bias in _BIASES if n <= 10**4 else ():  # the skew fades as n grows
             yield coin("memorizer with a biased coin", bias, coins.memorizer(n, step))
         yield from _features(n, gamma, statistic, deltas or (rarest,), _overshoots(n, reach, fine))
+
+
+def tuned_features(point: Point) -> Iterator[Candidate]:
+    """Yield the members behind `bounds.tail_lower`, which are too slow to find at every point."""
+    at: dict[str, Any] = {"n": point.n, "gamma": point.gamma, "delta": point.delta}
+    for record in WITNESSES:
+        if record.features and (gap := bounds.tail_lower(**at, method=record.name)) > 0:
+            witness = {
+                "kind": record.name,
+                **record.tuning(**at),
+                "slope": written(exact(point.gamma)),
+            }
+            yield Candidate(point, record.label, gap, witness.copy)
 
 
 def coin_witness(bias: Fraction, parts: list[Knots]) -> Witness:

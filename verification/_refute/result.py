@@ -7,7 +7,7 @@ from typing import Any
 from verification._refute.candidates import Point, place
 from verification._refute.constant import LADDER, LARGEST_C, LEAST_C
 from verification._refute.context import Growth
-from verification._text import STRONGER, counted, exactly, number, rounded_up
+from verification._text import OFTEN_DERIVED, STRONGER, counted, exactly, number, rounded_up
 
 _SYMBOLS = {"n": "n", "gamma": "γ", "delta": "δ"}
 _ON_TRUST = "The certificate takes the value that the Python function returned there on trust."
@@ -136,9 +136,15 @@ class Refutation:
             yield (
                 f"{'With its least C, this' if self.constant is not None else 'This'} conjecture "
                 f"is {STRONGER}, by a factor of up to {number(self.stronger_by)} (at "
-                f"{self._place(self.stronger_at)}). The search cannot decide that range."
+                f"{self._place(self.stronger_at)}). The search cannot decide that range. "
+                f"{OFTEN_DERIVED}"
             )
         yield from self._survival(here)
+        if self.stronger_by is None and self.constant is None:
+            yield (
+                "At every point searched it is above the best proved bound, or within 0.5% of it. "
+                f"{OFTEN_DERIVED}"
+            )
         if self.unconfirmed:
             yield (
                 f"Floats showed {counted(self.unconfirmed, 'violation')}, but exact arithmetic "
@@ -224,6 +230,6 @@ def _trend(growth: Growth) -> str:
     if growth.ceiling is not None:
         return (
             f"C is {values}. At every point searched, the theorems keep it at most "
-            f"{rounded_up(growth.ceiling)}."
+            f"{rounded_up(growth.ceiling)}. {OFTEN_DERIVED}"
         )
     return f"C grows with {axis} by at most 5% between these two: {values}."

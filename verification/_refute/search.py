@@ -18,6 +18,7 @@ from verification._refute.statistic import MARGIN
 MOST_CONSTRAINTS = 50_000  # of a linear program that is asked for by name
 _USUAL_CONSTRAINTS = 2000
 _LARGEST_TABLE_N, _LARGEST_PARTITION_N = 500, 12
+_TUNED_POINTS = 30  # the closest, at which the features get their very best thresholds
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,10 @@ class Search:
         for approach in _hardest(self.seen, 3):
             finer = self.region.around(*approach.point)
             yield from (self._of_families(n, finer) for n in finer.n)
+        if self.conjecture.statistic.is_tail:
+            closest = sorted(self.seen, key=lambda approach: -approach.pressure)[:_TUNED_POINTS]
+            points = dict.fromkeys(approach.point for approach in closest)
+            yield [member for point in points for member in families.tuned_features(point)]
         for n in self.region.n:
             here = [a for a in self.seen if a.point.n == n]
             for space in _spaces(n):

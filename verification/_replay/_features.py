@@ -4,13 +4,14 @@ import math
 from collections.abc import Callable
 from fractions import Fraction
 
-from ._binomial import fair_binomial_above
-from ._reals import E, exp, hull
+from ._binomial import binomial, fair_binomial_above
+from ._reals import E, exp, hull, log, multiply
 from ._rejected import Rejected, show
 from ._schema import MemorizingFeature, RareFeature
 from ._statistics import Law
 
 _SCALE = 1 << 128
+_TINY = Fraction(1, 10**9)
 
 
 def rare_feature_law(witness: RareFeature, n: int, gamma: Fraction) -> Law:
@@ -57,13 +58,24 @@ def _require_valid(h: int, slope: Fraction, n: int, gamma: Fraction) -> None:
 
 
 def _one_high_count(n: int, h: int, gap: Callable[[int], Fraction]) -> Law:
-    """Return the part of the law in which just one count c passes h, and the gap is gap(c).
-
-    Each of F = floor(1/q) counts passes h with probability q. Just one does with probability
-    F q (1 - q)**(F - 1), where F q > 1 - q and (1 - q)**(F - 1) >= (1 - q)**(1/q - 1) >= 1/e.
-    """
-    hoeffding = exp(hull(-2 * (h + 1 - Fraction(n, 2)) ** 2 / n)).high
-    q = min(Fraction(1, 2), hoeffding)
-    just_one = math.floor(_SCALE * (1 - q) / E.high)
+    """Return the part of the law in which just one count c passes h, and the gap is gap(c)."""
+    just_one = math.floor(_SCALE * chance_of_just_one(n, h))
     weights, total = fair_binomial_above(n, h)
     return Law([(gap(c), just_one * weight) for c, weight in weights.items()], _SCALE * total)
+
+
+def chance_of_just_one(n: int, h: int) -> Fraction:
+    """Bound from below the chance that just one of F = floor(1/q) counts passes h.
+
+    Each does with probability q, so that chance is F q (1 - q)**(F - 1). It is at least (1 - q)/e,
+    because F q > 1 - q and (1 - q)**(F - 1) >= (1 - q)**(1/q - 1) >= 1/e. Unless q is tiny, that
+    loses too much, and each factor is bounded from the binomial's own weights.
+    """
+    hoeffding = exp(hull(-2 * (h + 1 - Fraction(n, 2)) ** 2 / n)).high
+    if hoeffding < _TINY:
+        return (1 - hoeffding) / E.high
+    weights, total = binomial(n, Fraction(1, 2))
+    least = Fraction(sum(weight for c, weight in weights.items() if c > h), total)
+    most = 1 - Fraction(sum(weight for c, weight in weights.items() if c <= h), total)
+    others = exp(multiply(hull(math.floor(1 / least) - 1), log(hull(1 - most)))).low
+    return max(math.floor(1 / most) * least * others, (1 - min(most, Fraction(1, 2))) / E.high)

@@ -1,12 +1,13 @@
 """Check that a user's addition keeps the promises of its kind."""
 
+import itertools
 import math
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from estimators import ExactLaw
+from estimators import ExactLaw, Population
 from verification._catalog.learners import ignores_order
 from verification._failures import RunError, blaming
 from verification._harness.claims import Profile
@@ -18,6 +19,7 @@ from verification._own.additions.witnesses import AddedWitness
 from verification._own.declared import ROUNDING, DeclaredFunction
 from verification._own.unit_bound import UnitBound
 from verification._text import number
+from verification._topics.stability.grids import witness_subjects
 from verification._topics.stability.instances import GAP
 
 _FALSE_ALARM = 1e-6  # the chance that the simulation contradicts a law that is right
@@ -33,7 +35,7 @@ def check_contract(addition: Any, *, seed: int = 0) -> None:
 
     - A claim must give a finite number on a small grid, and must not be below what a built-in
       witness reaches there. It needs a control, and every control must be refuted on a witness on
-      which the claim holds.
+      which the claim holds. A control's witness must keep its own contract.
     - A witness must be deterministic and stay in [0, 1], and a search must not refute its gamma.
       Its law must agree with 400 simulated samples. That comparison misses errors of less than
       about 0.015 in the gap or 0.15 in a probability, so give it a member with a small n.
@@ -75,6 +77,8 @@ def check_contract(addition: Any, *, seed: int = 0) -> None:
 def _faults(addition: Any, seed: int) -> Iterator[str]:
     if isinstance(addition, Claim):
         yield from _of_claim(addition, seed)
+    elif isinstance(addition, list) and not (addition[1:] and isinstance(addition[1], Population)):
+        yield "check_contract takes one addition at a time, and not a list of them"
     elif any(hasattr(addition, method) for method in ("law", "draw", "value")):
         yield from _of_witness(AddedWitness.of(addition, seed), seed)
     else:
@@ -86,11 +90,17 @@ def _of_claim(claim: Claim, seed: int) -> Iterator[str]:
     yield from _below_a_witness(UnitBound.of(claim.bound, claim.statistic))
     if not claim.controls:
         yield f"{claim.id} has no control, so nothing shows that its checks can fail"
-        return
-    nothing = Profile(name="contract", claims=(), subjects=())
-    for check in run(profile_with(nothing, [claim], [], [], seed), seed=seed).checks:
-        if check.unexpected:
-            yield f"{check.id} is {'not refuted' if check.kind == 'control' else 'violated'}"
+    for control in claim.controls:
+        yield from _of_witness(AddedWitness.of(control.witness, seed), seed)
+    grid = itertools.product(_SIZES[:2], _GAMMAS)  # an exact law at the largest size is slow
+    subjects = (s for n, gamma in grid for s in witness_subjects(n, gamma, _DELTAS, 1, ()))
+    witnesses = Profile(name="contract", claims=(), subjects=tuple(subjects))
+    unexpected = run(profile_with(witnesses, [claim], [], [], seed), seed=seed).unexpected
+    for check in {check.claim: check for check in unexpected}.values():  # one for each claim
+        if check.kind == "control":
+            yield f"{check.id} is not refuted: {check.reason}"
+        else:
+            yield f"{check.id} is violated"
 
 
 def _below_a_witness(own: UnitBound) -> Iterator[str]:

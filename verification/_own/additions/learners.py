@@ -14,8 +14,16 @@ from verification._catalog.learners import Stability, ignores_order, learner_rec
 from verification._failures import blaming
 from verification._guarantee import proved_stability
 from verification._harness.claims import Subject
+from verification._measuring.function import Function
+from verification._measuring.sources import TableSource
 from verification._own.additions.naming import kind_of, settings_of
-from verification._own.declared import LOSS_RANGES, ROUNDING, search_id, search_subject
+from verification._own.declared import (
+    LOSS_RANGES,
+    ROUNDING,
+    DeclaredFunction,
+    search_id,
+    search_subject,
+)
 from verification._results import Parameters
 from verification._text import instance_name, number
 from verification._topics.stability.claims import stable_roles
@@ -23,6 +31,7 @@ from verification._topics.stability.instances import LearnerOnTable, checked_siz
 from verification._types import Array, Rows
 
 _TRIALS, _DELTAS = 500, (0.05,)
+_SEARCH_CALLS = 1000
 
 
 @dataclass(frozen=True)
@@ -109,9 +118,25 @@ class AddedLearner:
                 raise ValueError("a learner must be deterministic, and one sample gave two losses")
         return found
 
+    @functools.cached_property
+    def in_any_order(self) -> DeclaredFunction | None:
+        """A second search for a learner that sees order, as the first varies the last point."""
+        on = self.instance
+        if ignores_order(on.learner):
+            return None
+
+        def losses(sample: Rows, points: Rows) -> Array:
+            return np.asarray(on.learner.losses_in_order(on.population, sample[None])[0, points])
+
+        function = Function(losses, on.stability.loss_range, vectorized=True)
+        rows = TableSource(np.arange(on.population.rows), on.population.weights)
+        gamma = on.stability.gamma
+        return DeclaredFunction(on.name, function, rows, on.n, gamma, _SEARCH_CALLS, self.seed)
+
     @property
     def least_gamma(self) -> float:
-        return max(0.0, self.neighbours.change - ROUNDING * self.instance.stability.loss_range)
+        last = max(0.0, self.neighbours.change - ROUNDING * self.instance.stability.loss_range)
+        return max(last, self.in_any_order.least_gamma) if self.in_any_order else last
 
     def subjects(self) -> list[Subject]:
         """Return its gap, and then the search that the gap's checks rest on, if there is one."""
@@ -130,6 +155,8 @@ class AddedLearner:
 
     def finding(self) -> str:
         found, gamma = self.neighbours, self.instance.stability.gamma
+        if self.in_any_order and self.in_any_order.neighbours.change > found.change:
+            return f"{self.instance.name}: {self.in_any_order.finding()} Points are rows' indices."
         start = f"{self.instance.name}: the declared γ = {number(gamma, 6)}"
         if self.least_gamma <= gamma:
             return (
@@ -146,9 +173,11 @@ class AddedLearner:
 def added_learners(entry: Any, seed: int) -> Iterator[AddedLearner]:
     """Read a learner, a pair (learner, population) or a triple (learner, population, n)."""
     parts = list(entry) if type(entry) in (tuple, list) else [entry]
-    if not 1 <= len(parts) <= 3 or (parts[1:] and not isinstance(parts[1], Population)):
+    lacks_population = bool(parts[1:]) and not isinstance(parts[1], Population)
+    if not 1 <= len(parts) <= 3 or lacks_population or isinstance(entry, Population):
         raise ValueError(
-            "a learner comes alone, as (learner, population) or as (learner, population, n), "
+            "each entry of learners is a learner, (learner, population) or "
+            "(learner, population, n), "
             f"where the population is an estimators.Population; got {entry!r}"
         )
     learner, population = parts[0], parts[1] if parts[1:] else anes96()

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+import cloudpickle
+
 from verification._harness import claims as harness
 from verification._harness.claims import Profile, Subject, under
 from verification._harness.plan import Planned
@@ -34,6 +36,11 @@ def profile_with(
     added = [s for witness in added_witnesses for s in witness.subjects(_EXACT_DELTAS)]
     added += [s for learner in on_tables for s in learner.subjects()]
     _refuse_one_name_twice([subject.instance.name for subject in added])
+    # One witness may serve several controls, but two that differ must not share a name.
+    every = [*witnesses, *(control.witness for claim in claims for control in claim.controls)]
+    distinct = {cloudpickle.dumps(witness): witness for witness in every}.values()
+    own = (AddedWitness.of(witness, seed) for witness in distinct)
+    _refuse_one_name_twice([witness.instance.name for witness in own if witness.declared])
     rehearse([learner.instance for learner in on_tables if learner.is_own])
 
     theorems = [
@@ -51,7 +58,10 @@ def profile_with(
         lines = [_finding(claim, results) for claim in claims]
         for witness in added_witnesses:
             if witness.declared and witness.declared.searched:
-                lines.append(f"{witness.instance.name}: {witness.declared.finding()}")
+                lines.append(
+                    f"{witness.instance.name}: {witness.declared.finding()} Every verdict on it "
+                    "takes its law on trust; check_contract compares that with a simulation."
+                )
         lines += [learner.finding() for learner in on_tables if learner.searched]
         return [line for line in lines if line]
 

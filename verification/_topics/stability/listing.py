@@ -19,11 +19,15 @@ def every_bound(
     moments = {
         r: bounds.second_moment(**point, method=r.name) for r in bounds.CATALOG["second_moment"]
     }
+    first_moment = bounds.moment(**point, p=1, symmetric=symmetric)
     upper = {
         "tail": _marked(tails, loss_range, symmetric),
         "second_moment": _marked(moments, loss_range**2, symmetric),
         "mean": {"mean": _row(bounds.mean(**point), loss_range, is_best=True)},
-        "abs_mean": {"abs_mean": _row(bounds.abs_mean(**point), loss_range, is_best=True)},
+        "abs_mean": {
+            "abs_mean": _row(bounds.abs_mean(**point), loss_range),
+            "moment": _row(first_moment, loss_range, "derived", is_best=True),
+        },
     }
     floor = 0 if two_sided else -loss_range
     lower = {
