@@ -40,18 +40,21 @@ def png(record: FigureRecord) -> bytes:
     columns = min(record.columns, len(record.panels))
     rows = math.ceil(len(record.panels) / columns)
     with plain_text():
-        height = 3.7 * rows + 0.9
-        figure = Figure(figsize=(10.5, height))
-        # Fixed margins: an automatic layout draws every figure twice.
-        figure.subplots_adjust(0.075, 1.45 / height, 0.98, 1 - 0.5 / height, 0.32, 0.36)
+        figure = Figure()
         handles: dict[str, Artist] = {}
         for index, panel in enumerate(record.panels):
             handles |= draw_panel(panel, figure.add_subplot(rows, columns, index + 1))
+        across = 3 if len(handles) < 10 else 4
+        # Fixed margins, in inches: an automatic layout draws every figure twice.
+        below = 0.85 + 0.2 * max(3, math.ceil(len(handles) / across))
+        height = 3.7 * rows - 0.55 + below
+        figure.set_size_inches(10.5, height)
+        figure.subplots_adjust(0.075, below / height, 0.98, 1 - 0.5 / height, 0.32, 0.36)
         figure.legend(
             handles.values(),
             handles.keys(),
             loc="lower center",
-            ncols=3 if len(handles) < 10 else 4,
+            ncols=across,
             frameon=False,
             fontsize=9.5,
         )
