@@ -156,6 +156,7 @@ def _overshoots(n: int, reach: float, fine: bool) -> list[_Overshoot]:
         if h < n and (length := reach**2 / 2 / math.log((h + 2) / (n - h))) < _MOST_STEPS:
             steps = np.arange(1.0, min(n - h, math.ceil(length)) + 1)
             weights = np.cumprod(np.append(1.0, (n - h - steps[:-1]) / (h + steps[:-1] + 1)))
-            just_one = (1 - min(0.5, math.exp(-2 * (h + 1 - n / 2) ** 2 / n))) / math.e
+            q = max(float(binom.sf(h, n, 0.5)), 1e-15)  # below that, the next line is 1/e anyway
+            just_one = (1 // q) * q * math.exp((1 // q - 1) * math.log1p(-q))
             found.append(_Overshoot(h, steps, just_one * weights / weights.sum()))
     return found
