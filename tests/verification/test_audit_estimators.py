@@ -114,7 +114,10 @@ CLASSIFIERS = {
 }
 REGRESSORS = {
     "log target": (NUMBERS, TransformedTargetRegressor(Ridge(), transformer=StandardScaler())),
-    "boosting": (PEOPLE.drop(columns="job"), HistGradientBoostingRegressor(max_iter=5)),
+    "boosting": (
+        PEOPLE.drop(columns="job"),
+        HistGradientBoostingRegressor(max_iter=5, categorical_features="from_dtype"),
+    ),
 }
 
 
@@ -160,6 +163,7 @@ def test_codes_are_not_taken_for_quantities():
     ]:
         found = audit(frame, codes == 20, LogisticRegression(), **options, **FAST)
         assert found.error_rate.loss == 0
+        assert "for quantities" in found.cautions[0]
 
 
 def test_every_trial_lists_the_categories_of_its_own_sample():

@@ -94,8 +94,13 @@ class ScikitModel:
             if self._can_fit(plain, data.training):
                 return plain
             raise
-        # A step that was written for the user's columns may silently do nothing with these.
-        if "Pipeline" in class_names(self.estimator):
+        # Either way the result differs from scikit-learn's own, and its user must know.
+        if self._can_fit(plain, data.training):
+            self.cautions.append(
+                "The learner would take the codes of a categorical column for quantities, so it "
+                "got a column of 0s and 1s for each. Make the column numeric if that was meant."
+            )
+        elif "Pipeline" in class_names(self.estimator):
             self.cautions.append(
                 "The pipeline cannot take the categories as text, so it got a column of 0s and 1s "
                 "for each. If it was meant to encode them itself, this is another model."
