@@ -38,7 +38,9 @@ from estimators._memorizers import (
 )
 from estimators._memorizing_feature import MemorizingFeature
 from estimators._neighbours import Neighbours
-from estimators._population import Population
+from estimators._population import AnyPopulation, Population
+from estimators._populations.marks import marks_population
+from estimators._populations.orthogonal import orthogonal_population
 from estimators._rare_feature import RareFeature
 from estimators._risks import best_risk, sample_excess_risks
 from estimators._stability import StabilityWitness, enumerate_stability, measure_stability
@@ -54,6 +56,7 @@ from estimators._types import TrialError
 __all__ = [
     "AlignedMemorizer",
     "Analyst",
+    "AnyPopulation",
     "AttackResult",
     "AveragedSGD",
     "BoostingAnalyst",
@@ -103,7 +106,9 @@ __all__ = [
     "fingerprinting_attack",
     "fingerprinting_law",
     "hard_population",
+    "marks_population",
     "measure_stability",
+    "orthogonal_population",
     "play",
     "randhie",
     "random_points",

@@ -1,12 +1,16 @@
-"""A population as a finite table of weighted rows."""
+"""A population as a finite table of weighted rows, and the checks that tell it from others."""
 
 import hashlib
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import issparse
 
+from estimators._populations.kernels import checked_kernel, kernel_features
+from estimators._populations.sparse import checked_sparse, distinct_rows
 from estimators._types import Array
 
 
@@ -19,14 +23,17 @@ class Population:
 
     Attributes
     ----------
-    X : ndarray of shape (rows, features)
-        The features, unscaled. The rows are sorted, and duplicates are merged.
+    X : ndarray or scipy.sparse.csr_array of shape (rows, features)
+        The features, unscaled. The rows are sorted, and duplicates are merged. After `with_kernel`
+        they are the kernel's features, in the order of the original rows.
     y : ndarray of shape (rows,)
         The label of each row, as numbers or as text.
     weights : ndarray of shape (rows,)
         The probability of each row. They are positive and sum to 1.
     key : str
-        A digest of the three arrays. Populations with the same key are equal.
+        A digest of the table and its kernel. Populations with the same key are equal.
+    kernel : str or None
+        A description of the kernel whose features `X` holds, if it does.
 
     Examples
     --------
@@ -39,6 +46,7 @@ class Population:
     y: NDArray[Any]
     weights: Array
     key: str
+    kernel: str | None = None
 
     @classmethod
     def from_arrays(cls, X: ArrayLike, y: ArrayLike, weights: ArrayLike | None = None) -> Self:
@@ -49,8 +57,10 @@ class Population:
 
         Parameters
         ----------
-        X : array_like of shape (points, features)
-            The features, one row for each point. A dense, non-empty table of finite real numbers.
+        X : array_like or SciPy sparse matrix of shape (points, features)
+            The features, one row for each point. A non-empty table of finite real numbers. A sparse
+            one stays sparse, and its empty columns cost nothing. `RegularizedERM` and
+            `GradientDescent` run on it, and the other learners refuse it.
         y : array_like of shape (points,)
             The labels: either all finite numbers or all text.
         weights : array_like of shape (points,), optional
@@ -67,16 +77,17 @@ class Population:
         >>> Population.from_arrays([[1.0], [2.0], [1.0], [1.0]], [0, 1, 0, 0]).weights
         array([0.75, 0.25])
         """
-        features = _numbers("X", X)
-        if features.ndim != 2 or not features.size:
+        features: Any = checked_sparse(X) if issparse(X) else _numbers("X", X)
+        if features.ndim != 2 or 0 in features.shape:
             hint = "; for one feature, use X.reshape(-1, 1)" if features.ndim == 1 else ""
             raise ValueError(f"X must be a non-empty table, got shape {features.shape}{hint}")
         targets = _targets(y)
-        mass = np.ones(len(features)) if weights is None else _numbers("weights", weights)
+        points = features.shape[0]
+        mass = np.ones(points) if weights is None else _numbers("weights", weights)
         for name, column in (("y", targets), ("weights", mass)):
-            if column.shape != features.shape[:1]:
+            if column.shape != (points,):
                 raise ValueError(
-                    f"{name} must have one entry for each of the {len(features)} rows of X, "
+                    f"{name} must have one entry for each of the {points} rows of X, "
                     f"got shape {column.shape}"
                 )
         _refuse("weights", mass, mass < 0, "must not be negative")
@@ -85,16 +96,82 @@ class Population:
 
         kept = mass > 0
         labels, codes = np.unique(targets[kept], return_inverse=True)
-        table = np.column_stack([features[kept], codes])
-        rows, row_of = np.unique(table, axis=0, return_inverse=True)
-        merged = np.bincount(row_of.ravel(), mass[kept] / mass.max())
-        arrays = (rows[:, :-1].copy(), labels[rows[:, -1].astype(int)], merged / merged.sum())
+        if issparse(features):
+            nonzero = features[np.flatnonzero(kept)]
+            first, row_of = distinct_rows(nonzero, codes)
+            table, codes = nonzero[first], codes[first]
+            stored = [table.data, table.indices, table.indptr]
+            digest = hashlib.sha256(f"sparse {[int(size) for size in table.shape]}".encode())
+            for part in (table.indptr.astype(np.int64), table.indices.astype(np.int64), table.data):
+                digest.update(part.tobytes())
+        else:
+            labelled = np.column_stack([features[kept], codes])
+            rows, row_of = np.unique(labelled, axis=0, return_inverse=True)
+            table, codes = rows[:, :-1].copy(), rows[:, -1].astype(int)
+            stored = [table]
+            digest = hashlib.sha256(repr(rows.shape).encode())
+            digest.update(table.tobytes())
 
-        digest = hashlib.sha256(repr(rows.shape).encode())
-        for array in arrays:
+        merged = np.bincount(row_of.ravel(), mass[kept] / mass.max())
+        targets, chances = labels[codes], merged / merged.sum()
+        digest.update(targets.tobytes())
+        digest.update(chances.tobytes())
+        for array in (*stored, targets, chances):
             array.setflags(write=False)
-            digest.update(array.tobytes())
-        return cls(*arrays, key=digest.hexdigest())
+        return cls(table, targets, chances, key=digest.hexdigest())
+
+    def with_kernel(
+        self,
+        kernel: str,
+        *,
+        bandwidth: float | None = None,
+        degree: int | None = None,
+        offset: float | None = None,
+    ) -> Self:
+        """Return the population on which a linear learner is this kernel's learner.
+
+        The kernel is computed on the unscaled rows of `X`, and divided by its largest k(x, x) on
+        the table. The result has the same rows, labels and weights, in the same order. Its `X`
+        holds features whose inner products are within 1e-12 of the kernel's values. So a learner
+        has the same constants and stability as on any other table.
+
+        Parameters
+        ----------
+        kernel : {"rbf", "linear", "polynomial"}
+            The kernel k(x, x'): exp(-|x - x'|**2 / (2 bandwidth**2)), x.x', or
+            (x.x' + offset)**degree. The learners already use the linear one, so it returns this
+            population. The other two take at most 5,000 distinct rows.
+        bandwidth : float, optional
+            For "rbf" only. Positive and finite. The default is 1.
+        degree : int, optional
+            For "polynomial" only. From 1 to 100. The default is 2.
+        offset : float, optional
+            For "polynomial" only. Finite and at least 0. The default is 1.
+
+        Returns
+        -------
+        Population
+            The table of the kernel's features.
+
+        Examples
+        --------
+        >>> pair = Population.from_arrays([[0.0], [2.0]], [-1, 1]).with_kernel("rbf", bandwidth=2)
+        >>> (pair.X @ pair.X.T).round(4)
+        array([[1.    , 0.6065],
+               [0.6065, 1.    ]])
+        """
+        chosen = checked_kernel(kernel, bandwidth=bandwidth, degree=degree, offset=offset)
+        if self.kernel is not None:
+            raise ValueError(
+                f"this population already has the kernel {self.kernel}; "
+                "call with_kernel on the table that it came from"
+            )
+        if chosen is None:
+            return self
+        features = kernel_features(chosen, self.X)
+        features.setflags(write=False)
+        key = hashlib.sha256(f"{self.key} {chosen!r}".encode()).hexdigest()
+        return type(self)(features, self.y, self.weights, key, repr(chosen))
 
     @property
     def rows(self) -> int:
@@ -108,14 +185,43 @@ class Population:
         return hash(self.key)
 
     def __repr__(self) -> str:
-        return f"Population(rows={self.rows}, features={self.X.shape[1]}, key={self.key[:16]!r})"
+        kernel = "" if self.kernel is None else f", kernel={self.kernel}"
+        shape = f"rows={self.rows}, features={self.X.shape[1]}"
+        return f"Population({shape}{kernel}, key={self.key[:16]!r})"
 
 
-def checked_population(population: object) -> Population:
+class InfinitePopulation(ABC):
+    """A population with no finite table. It is no `Population`, as nothing about tables applies."""
+
+    @property
+    @abstractmethod
+    def key(self) -> str:
+        """A digest of its content."""
+
+
+AnyPopulation: TypeAlias = Population | InfinitePopulation
+
+
+def checked_population(population: object, name: str = "population") -> Population:
+    if isinstance(population, InfinitePopulation):
+        raise ValueError(
+            f"{name} must be a finite table here, got {population!r}, which only sample_gaps, "
+            "constants and guarantee take, with RegularizedERM or GradientDescent"
+        )
     if not isinstance(population, Population):
         got = "a function; call it" if callable(population) else f"a {type(population).__name__}"
-        raise ValueError(f"population must come from Population.from_arrays or a table, got {got}")
+        raise ValueError(f"{name} must come from Population.from_arrays or a table, got {got}")
     return population
+
+
+def dense_population(population: object) -> Population:
+    table = checked_population(population)
+    if issparse(table.X):
+        raise ValueError(
+            "population must be dense here, got a sparse one; build it from X.toarray(), or "
+            "sample the gaps of RegularizedERM or GradientDescent"
+        )
+    return table
 
 
 def _numbers(name: str, values: ArrayLike) -> Array:

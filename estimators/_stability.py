@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 from estimators._arguments import generator_of, whole
 from estimators._counts import counts_of
 from estimators._gaps import AnyLearner, OrderedLearner, checked_size
-from estimators._population import Population
+from estimators._population import Population, checked_population, dense_population
 from estimators._types import Array, Rows, Seed
 
 _CANDIDATES = 32  # points tried at once as the one that differs
@@ -70,7 +70,7 @@ class StabilityWitness:
         float
             The absolute difference between the two losses.
         """
-        shared = np.zeros((2, population.rows), np.int64)
+        shared = np.zeros((2, checked_population(population).rows), np.int64)
         for row, count in self.shared:
             shared[:, row] = count
         losses = _losses(learner, population, shared, np.array([self.first, self.second]))
@@ -132,7 +132,7 @@ def measure_stability(
     0.04
     """
     n, rounds = checked_size(learner, population, n), whole("rounds", rounds, 1, 10**4)
-    search = _Search(learner, population, n, generator_of(rng))
+    search = _Search(learner, dense_population(population), n, generator_of(rng))
     with threadpool_limits(1):
         search.try_pairs()
         search.try_shared(search.starts())

@@ -7,8 +7,8 @@ from scipy.special import expit
 
 from estimators._arguments import positive, whole
 from estimators._counts import counts_of
+from estimators._learners.design import design_of
 from estimators._learners.erm import RegularizedERM
-from estimators._learners.linear import design_of
 from estimators._population import Population
 from estimators._types import Array, Rows
 

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from estimators._arguments import positive, whole
 from estimators._learners.kernels import descend
@@ -26,13 +27,14 @@ class GradientDescent(LinearLearner):
 
     Parameters
     ----------
-    loss : {"logistic", "squared", "hinge", "linear"}, default "logistic"
+    loss : {"logistic", "squared", "hinge", "linear", "marks"}, default "logistic"
         The loss of the prediction p = w.x at the label y: ln(1 + exp(-y p)), (p - y)**2 / 2, max(0,
         1 - y p) or 1/2 + y p. The squared loss needs labels in [-1, 1]. The others need exactly two
-        labels, and read the smaller as -1 and the larger as +1.
+        labels, and read the smaller as -1 and the larger as +1. "marks" is the loss of
+        `marks_population`, and of no other.
     radius : float, optional
         The radius of the ball to which w is confined. Positive and finite. By default w is
-        unconstrained, which the linear loss does not allow.
+        unconstrained, which the linear and marks losses do not allow.
     step : float
         The step size. Positive and finite. With a smooth loss it is at most 2 / smoothness, which
         is 8 for the logistic loss and 2 for the squared loss.
@@ -53,7 +55,7 @@ class GradientDescent(LinearLearner):
         super().__post_init__()
         object.__setattr__(self, "step", positive("step", self.step))
         object.__setattr__(self, "steps", whole("steps", self.steps, 1, _MOST_STEPS))
-        if (beta := self._loss.smoothness) and self.step * beta > 2:
+        if (beta := self._smoothness) and self.step * beta > 2:
             raise ValueError(
                 f"step must be at most 2/smoothness = {2 / beta:g} for the {self.loss} loss, "
                 f"got {self.step:g}"
@@ -68,6 +70,13 @@ class GradientDescent(LinearLearner):
             gradients = self._loss.slopes(predictions, design.y, shares) @ design.X
             descend(weights, gradients, self.step, self._ball)
         return weights
+
+    def _fit_sample(self, X: csr_array, y: Array, shares: Array, trial: int) -> Array:
+        weights, columns = np.zeros((1, X.shape[1])), X.T
+        for _ in range(self.steps):
+            slopes = self._loss.slopes((X @ weights[0])[None], y, shares)
+            descend(weights, (columns @ slopes[0])[None], self.step, self._ball)
+        return np.asarray(weights[0])
 
     def _reach(self) -> float:
         # Both bounds are proved in docs/derivations.md.

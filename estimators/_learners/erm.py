@@ -5,11 +5,13 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from estimators._arguments import positive
 from estimators._learners.hinge import HingeSolver
 from estimators._learners.linear import LinearLearner
 from estimators._learners.newton import Objective, SmoothSolver
+from estimators._learners.wide import WideObjective, solve_hinge, solve_smooth
 from estimators._population import Population
 from estimators._types import Array, TrialError
 
@@ -19,6 +21,7 @@ _RESIDUAL = 1e-10
 _DUALITY_GAP = 1e-14  # per unit of radius, as the rounding of a margin grows with |w|
 
 _MOST_FEATURES = 10_000  # the Hessian is dense
+_WIDE = 200  # with more of a kernel's features, one sample's Hessian is not worth forming
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,17 +36,18 @@ class RegularizedERM(LinearLearner):
     largest row norm. `bounds.erm_stability` gives its uniform stability.
 
     Every fit is certified to be within `constants(population).solver_error` of the exact minimiser.
-    One that is not raises a `TrialError`. The population has at most 10,000 features.
+    One that is not raises a `TrialError`. A dense population has at most 10,000 features.
 
     Parameters
     ----------
-    loss : {"logistic", "squared", "hinge", "linear"}, default "logistic"
+    loss : {"logistic", "squared", "hinge", "linear", "marks"}, default "logistic"
         The loss of the prediction p = w.x at the label y: ln(1 + exp(-y p)), (p - y)**2 / 2, max(0,
         1 - y p) or 1/2 + y p. The squared loss needs labels in [-1, 1]. The others need exactly two
-        labels, and read the smaller as -1 and the larger as +1.
+        labels, and read the smaller as -1 and the larger as +1. "marks" is the loss of
+        `marks_population`, and of no other.
     radius : float, optional
         The radius of the ball to which w is confined. Positive and finite. By default w is
-        unconstrained, which the linear loss does not allow.
+        unconstrained, which the linear and marks losses do not allow.
     lam : float
         The strength of the penalty. Positive and finite.
 
@@ -66,16 +70,40 @@ class RegularizedERM(LinearLearner):
         object.__setattr__(self, "lam", positive("lam", self.lam))
 
     def _fit(self, population: Population, shares: Array) -> Array:
-        solver = _solver(self, population)
-        weights, certificates = solver.solve(shares)
-        if not (converged := certificates <= solver.tolerance).all():
+        weights, certificates = _solver(self, population).solve(shares)
+        self._require_converged(certificates)
+        return weights
+
+    def _fit_sample(self, X: csr_array, y: Array, shares: Array, trial: int) -> Array:
+        solve = solve_hinge if self._loss.smoothness is None else solve_smooth
+        objective = WideObjective(X, y, self._loss, self.lam, self._ball)
+        weights, certificates = solve(objective, shares, self._certificate() / 2)
+        self._require_converged(certificates, trial)
+        return np.asarray(weights[0])
+
+    def _new_solver(
+        self, X: Array, y: Array, chances: Array, table: Population | None
+    ) -> SmoothSolver | HingeSolver:
+        """Return a solver for samples of these rows, which come from `table` if from any."""
+        if table is not None and (features := table.X.shape[1]) > _MOST_FEATURES:
+            raise ValueError(
+                f"RegularizedERM takes at most {_MOST_FEATURES:,} features, got {features:,}; "
+                "a sparse X may have any number"
+            )
+        has_kernel = table is not None and table.kernel is not None
+        form = WideObjective if has_kernel and X.shape[1] > _WIDE else Objective
+        kind = HingeSolver if self._loss.smoothness is None else SmoothSolver
+        return kind(form(X, y, self._loss, self.lam, self._ball), chances, self._certificate() / 2)
+
+    def _require_converged(self, certificates: Array, first_trial: int = 0) -> None:
+        tolerance = self._certificate() / 2
+        if not (converged := certificates <= tolerance).all():
             trial = int(np.argmin(converged))
             raise TrialError(
-                trial,
+                first_trial + trial,
                 f"{self} did not converge: its certificate is {certificates[trial]:.3g}, "
-                f"above {solver.tolerance:.3g}; standardize the features, or raise lam",
+                f"above {tolerance:.3g}; standardize the features, or raise lam",
             )
-        return weights
 
     def _reach(self) -> float:
         return self._exact_reach() + self._solver_error()
@@ -95,11 +123,5 @@ class RegularizedERM(LinearLearner):
 
 @functools.lru_cache(maxsize=4)
 def _solver(learner: RegularizedERM, population: Population) -> SmoothSolver | HingeSolver:
-    if (features := population.X.shape[1]) > _MOST_FEATURES:
-        raise ValueError(
-            f"RegularizedERM takes at most {_MOST_FEATURES:,} features, got {features:,}"
-        )
-    design, loss = learner._design(population), learner._loss
-    objective = Objective(design.X, design.y, loss, learner.lam, learner._ball)
-    kind = HingeSolver if loss.smoothness is None else SmoothSolver
-    return kind(objective, population.weights, learner._certificate() / 2)
+    design = learner._design(population)
+    return learner._new_solver(design.X, design.y, population.weights, population)

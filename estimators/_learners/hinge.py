@@ -4,8 +4,10 @@ Each sample runs dual coordinate ascent from the population's dual optimum. One 
 too slow is finished by an augmented Lagrangian method, which conditioning does not hold up.
 """
 
+import copy
 import math
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -22,11 +24,16 @@ class HingeSolver:
     """Fits batches of samples from one population."""
 
     def __init__(self, objective: Objective, population: Array, tolerance: float) -> None:
-        self.objective, self.tolerance = objective, tolerance
-        self.rows = objective.X * objective.y[:, None]
-        self.squared_norms = np.vecdot(self.rows, self.rows)
+        self.tolerance = tolerance
+        self._take(objective)
         shares = np.array(population, ndmin=2)
         self.start = self._solve_from(np.zeros_like(shares), shares)[1]
+
+    def with_rows(self, X: Array) -> Self:
+        """Return a solver for slightly different rows, which keeps this one's start."""
+        other = copy.copy(self)
+        other._take(replace(self.objective, X=X))
+        return other
 
     def solve(self, shares: Array) -> tuple[Array, Array]:
         """Return the weights for each row of `shares`, and their duality gaps."""
@@ -49,10 +56,19 @@ class HingeSolver:
         from_ball = pressure * np.abs(np.vecdot(implied, apart))
         return np.asarray(from_loss + lam / 2 * np.vecdot(apart, apart) + from_ball)
 
+    def _take(self, objective: Objective) -> None:
+        self.objective = objective
+        self.rows = objective.X * objective.y[:, None]
+        self.squared_norms = np.vecdot(self.rows, self.rows)
+
+    def _improve(self, dual: Array, share: Array) -> None:
+        lam, radius = self.objective.lam, self.objective.radius
+        _ascend(self.rows, self.squared_norms, share, dual, lam, radius, self.tolerance / 2)
+
     def _solve_from(self, duals: Array, shares: Array) -> tuple[Array, Array, Array]:
         lam, radius = self.objective.lam, self.objective.radius
         for dual, share in zip(duals, shares, strict=True):
-            _ascend(self.rows, self.squared_norms, share, dual, lam, radius, self.tolerance / 2)
+            self._improve(dual, share)
         weights = project((duals * shares) @ self.rows / lam, radius)
         gaps = self.duality_gaps(weights, duals, shares)
         for t in np.flatnonzero(~(gaps <= self.tolerance)):

@@ -1,46 +1,24 @@
 """What all the built-in learners share: scaled features, targets, and the ball."""
 
-import functools
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.sparse import csr_array, issparse
 
 from estimators._arguments import positive
+from estimators._learners.design import Design, Sample, SparseDesign, design_of, sparse_design_of
 from estimators._learners.losses import LOSSES, Constants, Loss
-from estimators._population import Population, checked_population
+from estimators._population import AnyPopulation, Population, checked_population
+from estimators._populations.marks import MarksPopulation
+from estimators._populations.orthogonal import OrthogonalPopulation
 from estimators._types import Array
 
-
-@dataclass(frozen=True, eq=False)
-class Design:
-    """A table as a solver sees it: rows of norm at most 1, and targets in [-1, 1]."""
-
-    X: Array
-    y: Array
-    scale: float
-
-
-@functools.lru_cache(maxsize=4)
-def design_of(population: Population, classifies: bool) -> Design:
-    peak = float(np.abs(population.X).max())  # dividing by it first keeps the squares finite
-    scale = peak * float(np.linalg.norm(population.X / peak, axis=1).max()) if peak else 1.0
-    labels = np.unique(population.y)
-    if classifies:
-        if len(labels) != 2:
-            raise ValueError(
-                f"a classification loss needs exactly two labels in y, got {len(labels)}: "
-                f"{labels[:5].tolist()}{' and more' if len(labels) > 5 else ''}"
-            )
-        return Design(population.X / scale, np.where(population.y == labels[1], 1.0, -1.0), scale)
-    if labels.dtype.kind != "f":
-        raise ValueError(f"the squared loss needs numbers in y, got {str(labels[0])!r}")
-    worst = max(labels[0], labels[-1], key=abs)
-    if abs(worst) > 1:
-        raise ValueError(f"the squared loss needs |y| <= 1, got y = {worst}; rescale y")
-    return Design(population.X / scale, np.array(population.y), scale)
+_MARKS = "marks"  # the one loss that is not of a prediction w.x, and so is not in LOSSES
+_MOST_WEIGHTS = 10**8
 
 
 def project(weights: Array, radius: float) -> Array:
@@ -60,20 +38,24 @@ class LinearLearner(ABC):
     radius: float | None = None
 
     def __post_init__(self) -> None:
-        if not isinstance(self.loss, str) or self.loss not in LOSSES:
-            raise ValueError(f"loss must be one of {', '.join(LOSSES)}; got {self.loss!r}")
+        if not isinstance(self.loss, str) or self.loss not in (*LOSSES, _MARKS):
+            raise ValueError(
+                f"loss must be one of {', '.join(LOSSES)}; got {self.loss!r} "
+                f"(on marks_population(), it is {_MARKS})"
+            )
         if self.radius is not None:
             object.__setattr__(self, "radius", positive("radius", self.radius))
-        elif self.loss == "linear":
-            raise ValueError("radius must be given for the linear loss, got None")
+        elif self.loss in ("linear", _MARKS):
+            raise ValueError(f"radius must be given for the {self.loss} loss, got None")
 
-    def constants(self, population: Population) -> Constants:
+    def constants(self, population: AnyPopulation) -> Constants:
         """Return the constants that a stability theorem needs for this learner.
 
         Parameters
         ----------
         population : Population
-            The distribution that the sample is drawn from.
+            The distribution that the sample is drawn from. It may also come from
+            `orthogonal_population` or `marks_population`.
 
         Returns
         -------
@@ -81,6 +63,17 @@ class LinearLearner(ABC):
             The Lipschitz constant, the loss's range and the rest. They hold for every sample from
             `population`.
         """
+        if isinstance(population, MarksPopulation):
+            if self.loss != _MARKS:
+                raise ValueError(f"loss must be {_MARKS!r} on the marks problem, got {self.loss!r}")
+            return Constants(
+                lipschitz=1.0,
+                smoothness=None,
+                radius=self._ball,
+                loss_range=self._ball,
+                solver_error=0.0,
+                feature_scale=1.0,
+            )
         radius = self._reach() if self.radius is None else self.radius
         return Constants(
             lipschitz=self._loss.lipschitz(radius),
@@ -88,7 +81,7 @@ class LinearLearner(ABC):
             radius=radius,
             loss_range=self._loss.width(radius),
             solver_error=self._solver_error(),
-            feature_scale=self._design(population).scale,
+            feature_scale=self._feature_scale(population),
         )
 
     def fit(self, population: Population, counts: ArrayLike | None = None) -> Array:
@@ -108,20 +101,16 @@ class LinearLearner(ABC):
         -------
         ndarray of shape (features,) or (samples, features)
             The weights, which apply to the features after division by
-            `constants(population).feature_scale`.
+            `constants(population).feature_scale`. They are dense even if the table is sparse, and
+            may then number at most 1e8.
         """
-        checked_population(population)
-        mass = np.asarray(population.weights if counts is None else counts, dtype=np.float64)
-        if mass.ndim not in (1, 2) or mass.shape[-1] != population.rows:
-            raise ValueError(f"counts must have {population.rows} columns, got shape {mass.shape}")
-        totals = mass.sum(axis=-1, keepdims=True)
-        if not (mass.min() >= 0 and totals.min() > 0 and totals.max() < math.inf):
-            raise ValueError(
-                "counts must be finite, at least 0 and not all 0, "
-                f"got values from {mass.min()} to {mass.max()}"
-            )
-        weights = self._fit(population, np.ascontiguousarray(np.atleast_2d(mass / totals)))
-        return weights if mass.ndim == 2 else weights[0]
+        shares = _shares(population, counts)
+        batch = np.ascontiguousarray(np.atleast_2d(shares))
+        if issparse(population.X):
+            weights = self._sparse_weights(population, batch)
+        else:
+            weights = self._fit(population, batch)
+        return weights if shares.ndim == 2 else weights[0]
 
     def losses(self, population: Population, counts: ArrayLike) -> Array:
         """Fit the model to each sample, and return each fit's loss on every row of the table.
@@ -138,13 +127,22 @@ class LinearLearner(ABC):
         ndarray
             The losses, with the shape of `counts`.
         """
+        if issparse(checked_population(population).X):
+            shares = _shares(population, counts)
+            return self._sparse_losses(population, np.atleast_2d(shares)).reshape(shares.shape)
         design, weights = self._design(population), self.fit(population, counts)
         values = self._loss.values(np.atleast_2d(weights) @ design.X.T, design.y)
         return values if weights.ndim == 2 else values[0]
 
     @property
     def _loss(self) -> Loss:
+        if self.loss == _MARKS:
+            raise ValueError(f"the {_MARKS} loss needs marks_population(), and takes no other")
         return LOSSES[self.loss]
+
+    @property
+    def _smoothness(self) -> float | None:
+        return None if self.loss == _MARKS else self._loss.smoothness
 
     @property
     def _ball(self) -> float:
@@ -152,6 +150,45 @@ class LinearLearner(ABC):
 
     def _design(self, population: Population) -> Design:
         return design_of(checked_population(population), self._loss.classifies)
+
+    def _sparse_design(self, population: Population) -> SparseDesign:
+        return sparse_design_of(population, self._loss.classifies)
+
+    def _feature_scale(self, population: AnyPopulation) -> float:
+        if isinstance(population, OrthogonalPopulation):
+            return 1.0 if population.table is None else self._feature_scale(population.table)
+        table = checked_population(population)
+        return (self._sparse_design(table) if issparse(table.X) else self._design(table)).scale
+
+    def _sparse_fits(self, design: SparseDesign, shares: Array) -> Iterator[tuple[Sample, Array]]:
+        """Yield each sample, and its weights on its own columns. On the others they are 0."""
+        for trial, share in enumerate(shares):
+            sample = design.sample(share)
+            if len(sample.columns):
+                yield sample, self._fit_sample(sample.X, sample.y, sample.shares, trial)
+            else:
+                yield sample, np.empty(0)
+
+    def _sparse_weights(self, population: Population, shares: Array) -> Array:
+        samples, features = len(shares), int(population.X.shape[1])
+        if samples * features > _MOST_WEIGHTS:
+            raise ValueError(
+                f"fit returns at most {_MOST_WEIGHTS:,} weights, got {samples:,} samples of "
+                f"{features:,} features; losses and sample_gaps have no such limit"
+            )
+        design, weights = self._sparse_design(population), np.zeros((samples, features))
+        for trial, (sample, fitted) in enumerate(self._sparse_fits(design, shares)):
+            weights[trial, design.features[sample.columns]] = fitted
+        return weights
+
+    def _sparse_losses(self, population: Population, shares: Array) -> Array:
+        design = self._sparse_design(population)
+        predictions = [design.predictions(*fit) for fit in self._sparse_fits(design, shares)]
+        return self._loss.values(np.array(predictions), design.y)
+
+    @abstractmethod
+    def _fit_sample(self, X: csr_array, y: Array, shares: Array, trial: int) -> Array:
+        """Return the weights for one sample of sparse rows. `shares` is a matrix of one row."""
 
     @abstractmethod
     def _fit(self, population: Population, shares: Array) -> Array:
@@ -164,3 +201,17 @@ class LinearLearner(ABC):
     @abstractmethod
     def _solver_error(self) -> float:
         """Bound the distance of a fit from the exact one."""
+
+
+def _shares(population: Population, counts: ArrayLike | None) -> Array:
+    checked_population(population)
+    mass = np.asarray(population.weights if counts is None else counts, dtype=np.float64)
+    if mass.ndim not in (1, 2) or mass.shape[-1] != population.rows:
+        raise ValueError(f"counts must have {population.rows} columns, got shape {mass.shape}")
+    totals = mass.sum(axis=-1, keepdims=True)
+    if not (mass.min() >= 0 and totals.min() > 0 and totals.max() < math.inf):
+        raise ValueError(
+            "counts must be finite, at least 0 and not all 0, "
+            f"got values from {mass.min()} to {mass.max()}"
+        )
+    return np.asarray(mass / totals)

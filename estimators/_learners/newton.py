@@ -5,8 +5,10 @@ which is close to each sample's when the learner is stable. A sample on which th
 gets a full Newton method of its own.
 """
 
+import copy
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 from scipy.optimize import brentq
@@ -61,6 +63,10 @@ class Objective:
             free[outside] = on_sphere * (self.radius / np.linalg.norm(on_sphere, axis=-1))[:, None]
         return np.asarray(free)
 
+    def newton_target(self, weights: Array, gradient: Array, shares: Array) -> Array:
+        """Return the end of a full Newton step for one sample, with its own Hessian."""
+        return self.step(weights, gradient, self.hessian(weights, shares))
+
 
 def _onto_sphere(points: Array, values: Array, radius: float) -> Array:
     """Project points outside the ball onto it, in the norm whose squared axes are `values`."""
@@ -84,7 +90,7 @@ def minimise(objective: Objective, shares: Array, start: Array, tolerance: float
         gradient = objective.gradients(weights, shares)
         if objective.residuals(weights, gradient)[0] <= tolerance:
             break
-        target = objective.step(weights, gradient, objective.hessian(weights, shares))
+        target = objective.newton_target(weights, gradient, shares)
         moved = _line_search(objective, shares, weights, gradient, target)
         if np.abs(moved - weights).max() <= 1e-15 * np.abs(weights).max():
             return moved  # only rounding is left
@@ -115,8 +121,18 @@ class SmoothSolver:
         shares = np.array(population, ndmin=2)
         self.start = minimise(objective, shares, origin, tolerance)
         self.hessian = objective.hessian(self.start, shares)
-        ones = np.ones_like(shares)
-        self.slopes = objective.loss.slopes(self.start @ objective.X.T, objective.y, ones)
+        self.slopes = self._slopes_at_start()
+
+    def with_rows(self, X: Array) -> Self:
+        """Return a solver for slightly different rows, which keeps this one's start."""
+        other = copy.copy(self)
+        other.objective = replace(self.objective, X=X)
+        other.slopes = other._slopes_at_start()
+        return other
+
+    def _slopes_at_start(self) -> Array:
+        X, y = self.objective.X, self.objective.y
+        return self.objective.loss.slopes(self.start @ X.T, y, np.ones((1, len(y))))
 
     def solve(self, shares: Array) -> tuple[Array, Array]:
         """Return the weights for each row of `shares`, and their residuals."""

@@ -9,7 +9,7 @@ from estimators._arguments import whole
 from estimators._learners.descent import GradientDescent
 from estimators._learners.linear import project
 from estimators._learners.losses import LOSSES, Constants
-from estimators._population import Population
+from estimators._population import Population, dense_population
 from estimators._types import Array, Rows
 
 _MOST_PATHS = 10**5
@@ -22,7 +22,7 @@ class _SGD:
     radius: float
 
     def __post_init__(self) -> None:
-        if self.radius is None or LOSSES[self._one_step.loss].smoothness is None:
+        if self.radius is None or self._one_step._smoothness is None:
             raise ValueError(f"SGD needs a radius and a smooth loss, got {self}")
 
     def constants(self, population: Population) -> Constants:
@@ -39,7 +39,7 @@ class _SGD:
             The Lipschitz constant, the loss's range and the rest. They hold for every sample from
             `population`.
         """
-        return self._one_step.constants(population)
+        return self._one_step.constants(dense_population(population))
 
     @property
     def _one_step(self) -> GradientDescent:
@@ -180,7 +180,7 @@ def _average(outcomes: Array, shares: Array, steps: int) -> Array:
 
 @functools.lru_cache(maxsize=2)
 def _outcomes(learner: AveragedSGD, population: Population) -> Array:
-    rows, steps = population.rows, learner.steps
+    rows, steps = dense_population(population).rows, learner.steps
     if rows**steps > _MOST_PATHS or rows > 1000:
         raise ValueError(
             f"AveragedSGD needs at most 1,000 rows and rows**steps <= {_MOST_PATHS:,}, "

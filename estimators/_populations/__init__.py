@@ -1,0 +1,1 @@
+"""Populations beyond a dense table: sparse tables, kernels, and two with no finite table."""
