@@ -49,6 +49,8 @@ from estimators._tables import (
     randhie,
     synthetic_population,
 )
+from estimators._tails.exact import gap_law
+from estimators._tails.rare import RareQuantile, rare_quantile
 from estimators._types import TrialError
 
 __all__ = [
@@ -83,6 +85,7 @@ __all__ = [
     "PseudorandomMasked",
     "Query",
     "RareFeature",
+    "RareQuantile",
     "RecordsLeaderboard",
     "RegularizedERM",
     "RoundedMean",
@@ -102,11 +105,13 @@ __all__ = [
     "enumerate_stability",
     "fingerprinting_attack",
     "fingerprinting_law",
+    "gap_law",
     "hard_population",
     "measure_stability",
     "play",
     "randhie",
     "random_points",
+    "rare_quantile",
     "reusable_holdout",
     "sample_excess_risks",
     "sample_gaps",
