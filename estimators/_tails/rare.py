@@ -100,7 +100,7 @@ def rare_quantile(
         The probability that is allowed above the quantile, from 1e-18 to 0.5.
     trials : int, default 10,000
         The number of weighted trials, a whole number from 100 to 1e6. At the default, the pilot
-        adds 1,300 to 2,300 fits, and up to 4,600 on a table with hundreds of features.
+        adds 1,300 to 2,400 fits, and up to 4,700 on a table with hundreds of features.
     rng : int, SeedSequence, Generator or None, optional
         The source of randomness, or a seed of at least 0 for one. None gives different draws on
         every call.
