@@ -51,6 +51,8 @@ from estimators._tables import (
     randhie,
     synthetic_population,
 )
+from estimators._tails.exact import gap_law
+from estimators._tails.rare import RareQuantile, rare_quantile
 from estimators._types import TrialError
 
 __all__ = [
@@ -86,6 +88,7 @@ __all__ = [
     "PseudorandomMasked",
     "Query",
     "RareFeature",
+    "RareQuantile",
     "RecordsLeaderboard",
     "RegularizedERM",
     "RoundedMean",
@@ -105,6 +108,7 @@ __all__ = [
     "enumerate_stability",
     "fingerprinting_attack",
     "fingerprinting_law",
+    "gap_law",
     "hard_population",
     "marks_population",
     "measure_stability",
@@ -112,6 +116,7 @@ __all__ = [
     "play",
     "randhie",
     "random_points",
+    "rare_quantile",
     "reusable_holdout",
     "sample_excess_risks",
     "sample_gaps",
