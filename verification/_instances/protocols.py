@@ -47,6 +47,39 @@ class Envelope:
 
 
 @dataclass(frozen=True)
+class LinearEnvelope:
+    """Bounds on the gap of every linear model in a ball, stable or not, by Rademacher complexity.
+
+    The features have norm at most 1, the ball is fixed before the sample is drawn, and on it the
+    loss is `lipschitz` in the prediction. docs/derivations.md has the proof.
+    """
+
+    lipschitz: float
+    radius: float
+    n: int
+    loss_range: float
+
+    @property
+    def mean(self) -> float:
+        """A bound on |E[gap]|. It does not bound E|gap|."""
+        return 2 * self.lipschitz * self.radius / math.sqrt(self.n)
+
+    @property
+    def absolute(self) -> Envelope:
+        """What follows for the moments of |gap|."""
+        spread = self.loss_range / (2 * math.sqrt(self.n))
+        return Envelope(self.mean + spread, self.n, self.loss_range)
+
+    def above(self, chance: float) -> float:
+        """Return a level that the gap exceeds with probability at most `chance`."""
+        return self.mean + self.loss_range * math.sqrt(-math.log(chance) / (2 * self.n))
+
+    def at(self, chance: float) -> float:
+        """Return a level that |gap| exceeds with probability at most `chance`."""
+        return self.above(chance / 2)
+
+
+@dataclass(frozen=True)
 class Column:
     """What is proved about a column of evidence before any of it is seen."""
 
@@ -56,6 +89,15 @@ class Column:
     from_below: bool = (
         False  # its exact law can show that values are large, not that they are small
     )
+    linear: LinearEnvelope | None = None  # only for the gap of a linear model
+
+    @property
+    def envelopes(self) -> list[Envelope]:
+        """All that bounds the moments of the column's absolute value."""
+        found = [self.envelope] if self.envelope else []
+        if self.linear:
+            found.append(self.linear.absolute)
+        return found
 
 
 class Instance(Protocol):

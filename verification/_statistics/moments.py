@@ -43,8 +43,9 @@ class Mean:
         return self._image(question.columns[self.column], math.inf)
 
     def ceiling(self, question: Question) -> float:
-        envelope = question.columns[self.column].envelope
-        return envelope.mean if envelope else math.inf
+        column = question.columns[self.column]
+        levels = [envelope.mean for envelope in (column.envelope, column.linear) if envelope]
+        return min(levels, default=math.inf)
 
     def exact(self, laws: Mapping[str, ExactLaw], question: Question) -> Measurement:
         enclosure = self._enclose(laws[self.column])
@@ -127,6 +128,10 @@ class Rate(Mean):
 class AbsMean(Mean):
     """E|X|"""
 
+    def ceiling(self, question: Question) -> float:
+        envelopes = question.columns[self.column].envelopes
+        return min((envelope.mean for envelope in envelopes), default=math.inf)
+
     def _term(self, values: Array) -> Array:
         return np.abs(values)
 
@@ -138,8 +143,8 @@ class SecondMoment(Mean):
     """E[X**2]"""
 
     def ceiling(self, question: Question) -> float:
-        envelope = question.columns[self.column].envelope
-        return envelope.rms**2 if envelope else math.inf
+        envelopes = question.columns[self.column].envelopes
+        return min((envelope.rms**2 for envelope in envelopes), default=math.inf)
 
     def _term(self, values: Array) -> Array:
         return values**2

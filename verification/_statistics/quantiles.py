@@ -30,8 +30,11 @@ class Quantile:
         return column.low, column.high
 
     def ceiling(self, question: Question) -> float:
-        envelope = question.columns[self.column].envelope
-        return envelope.at(_delta(question)) if envelope else math.inf
+        column, delta = question.columns[self.column], _delta(question)
+        levels = [column.envelope.at(delta)] if column.envelope else []
+        if column.linear:
+            levels.append(column.linear.at(delta) if self.absolute else column.linear.above(delta))
+        return min(levels, default=math.inf)
 
     def exact(self, laws: Mapping[str, ExactLaw], question: Question) -> Measurement:
         law = abs(laws[self.column]) if self.absolute else laws[self.column]

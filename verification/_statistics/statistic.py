@@ -43,7 +43,7 @@ class Statistic(Protocol):
         """Return the range it has under any law. A bound outside it is vacuous."""
 
     def ceiling(self, question: Question) -> float:
-        """Return the upper bound that the column's envelope implies, or infinity."""
+        """Return the least upper bound that an envelope of the column implies, or infinity."""
 
     def exact(self, laws: Mapping[str, ExactLaw], question: Question) -> Measurement: ...
 

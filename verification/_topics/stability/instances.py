@@ -8,7 +8,10 @@ import numpy as np
 
 from estimators import (
     AlignedMemorizer,
+    AveragedSGD,
     ExactLaw,
+    FixedOrderSGD,
+    GradientDescent,
     Memorizer,
     Population,
     RegularizedERM,
@@ -21,7 +24,7 @@ from estimators import (
 from verification._arguments import whole
 from verification._catalog.learners import LearnerRecord, Stability, ignores_order, learner_record
 from verification._catalog.witnesses import WITNESSES, WitnessRecord, witness_record
-from verification._instances.protocols import Column, Envelope
+from verification._instances.protocols import Column, Envelope, LinearEnvelope
 from verification._results import Parameters
 from verification._text import instance_name
 from verification._types import LARGEST_ORDERED_SAMPLE, LARGEST_SAMPLE, Array
@@ -29,6 +32,8 @@ from verification._types import LARGEST_ORDERED_SAMPLE, LARGEST_SAMPLE, Array
 GAP = "gap"
 MINORANT = "minorant"  # a witness's gap where that is known, and -1 elsewhere
 TABLES = {"anes96": anes96, "randhie": randhie, "easy": easy_population, "hard": hard_population}
+# Each has the loss of a linear model in the ball of its `constants`, or an average of such losses.
+_LINEAR_MODELS = (RegularizedERM, GradientDescent, FixedOrderSGD, AveragedSGD)
 
 
 @dataclass(frozen=True)
@@ -77,9 +82,14 @@ class LearnerOnTable:
     @functools.cached_property
     def columns(self) -> dict[str, Column]:
         width = self.params["loss_range"]
-        return {
-            GAP: Column(-width, width, Envelope.of_table(self.population.weights, self.n, width))
-        }
+        of_table = Envelope.of_table(self.population.weights, self.n, width)
+        return {GAP: Column(-width, width, of_table, linear=self._linear_envelope())}
+
+    def _linear_envelope(self) -> LinearEnvelope | None:
+        if type(self.learner) not in _LINEAR_MODELS:  # a subclass may do anything
+            return None
+        known = self.learner.constants(self.population)
+        return LinearEnvelope(known.lipschitz, known.radius, self.n, known.loss_range)
 
     @property
     def chunk_size(self) -> int:
