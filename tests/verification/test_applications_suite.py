@@ -39,7 +39,7 @@ def test_sgd_attains_its_gamma_as_its_control_does():
     attained = sorted((c.estimate, c.slack, c.verdict) for c in checks if c.kind == "theorem")
     assert attained == [(1 / 16, 1, "holds"), (1 / 8, 1, "holds")]
     controls = sorted(check.estimate for check in checks if check.kind == "control")
-    assert controls == pytest.approx([1 / 16, 1 / 8])
+    assert controls == pytest.approx([1 / 16, 1 / 16, 1 / 8, 1 / 8])
 
 
 def test_the_sandwich_has_its_known_ratios():

@@ -40,7 +40,7 @@ class Player:
 
 
 def stability(M=lambda S, z: z, **options):
-    usual = {"table": [0.0, 1.0], "n": 5, "gamma": 1, "search": 50, "trials": 50}
+    usual = {"table": [0.0, 1.0], "n": 5, "gamma": 0.5, "search": 50, "trials": 50}
     return check_stability(M, **usual | options)
 
 

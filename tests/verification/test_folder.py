@@ -28,7 +28,7 @@ RUNS = {
     "audit": lambda out: audit([[i] for i in range(30)], [0, 1] * 15, out=out),
     "check_bound": lambda out: check_bound(lambda n: 1, "mean", out=out),
     "check_stability": lambda out: check_stability(
-        lambda S, z: 0, table=[0, 1], n=2, gamma=1, trials=25, search=1, out=out
+        lambda S, z: 0, table=[0, 1], n=2, gamma=0.5, trials=25, search=1, out=out
     ),
 }
 

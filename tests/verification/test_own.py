@@ -88,7 +88,7 @@ def test_an_estimated_mean_widens_the_intervals_enough(fresh):
         "mean": law.mean(),
         "abs_mean": law.abs_mean(),
         "second_moment.refined": law.second_moment(),
-        "tail.mcdiarmid": law.quantile(0.05),
+        "tail.race": law.quantile(0.05),
         "tail.chebyshev": abs(law).quantile(0.05),
     }
     for name, truth in truths.items():
@@ -96,7 +96,7 @@ def test_an_estimated_mean_widens_the_intervals_enough(fresh):
     assert not results.unexpected
     if fresh == 5:  # taken at face value, these gaps would violate a theorem
         assert checks["second_moment.refined"].estimate > checks["second_moment.refined"].bound / 2
-        assert checks["tail.mcdiarmid"].estimate > 2 * float(truths["tail.mcdiarmid"])
+        assert checks["tail.race"].estimate > 2 * float(truths["tail.race"])
     else:
         assert checks["tail.chebyshev"].interval[1] < 0.3
 

@@ -135,7 +135,7 @@ def test_the_figures_hold_the_checks_numbers(quick):
     check = next(
         c
         for c in quick.checks
-        if c.id.startswith("stability.tail.mcdiarmid@erm.squared.randhie,n=1e6")
+        if c.id.startswith("stability.tail.race@erm.squared.randhie,n=1e6")
         and c.params["gamma"] == pytest.approx(2e-3, rel=0.05)
     )
     assert curves["squared ERM on randhie"][1e6] == pytest.approx(check.estimate / 2, rel=1e-4)

@@ -109,7 +109,7 @@ def test_only_the_same_work_is_resumed(tmp_path, monkeypatch, change, resumes):
     from verification._execution import identity as module
     from verification._harness import driver
 
-    usual = {"M": lambda S, z: (S.mean() - z) ** 2, "table": [0.0, 1.0], "n": 9, "gamma": 1}
+    usual = {"M": lambda S, z: (S.mean() - z) ** 2, "table": [0.0, 1.0], "n": 9, "gamma": 0.5}
     usual |= {"trials": 50, "search": 1, "out": tmp_path}
     with monkeypatch.context() as patch:
         patch.setattr(driver, "Results", None)  # it fails once everything is drawn
@@ -157,7 +157,7 @@ def test_a_change_that_no_digest_sees_is_caught_by_drawing_again(tmp_path, monke
 
     def run(scale):
         (file := tmp_path / "scale").write_text(scale)
-        options = {"n": 9, "gamma": 1, "trials": 50, "search": 1, "out": tmp_path}
+        options = {"n": 9, "gamma": 0.5, "trials": 50, "search": 1, "out": tmp_path}
         return check_stability(lambda S, z: float(file.read_text()) * z, table=[0, 1], **options)
 
     with monkeypatch.context() as patch:
@@ -191,7 +191,7 @@ def M(S, z):
 
 if sys.argv[1] == "cut":
     driver.Results = None  # it fails once everything is drawn
-results = check_stability(M, table=[0, 1], n=10, gamma=1, search=1, trials=500, out="out")
+results = check_stability(M, table=[0, 1], n=10, gamma=0.5, search=1, trials=500, out="out")
 print(results.timing.get("resumed_chunks", 0), results.samples[0].columns["gap"].low)
 """
 

@@ -19,7 +19,7 @@ from verification import check_stability
 
 def run(jobs):
     M = lambda S, z: np.abs(np.mean(S) - z)
-    return check_stability(M, table=[0, 1], n=9, gamma=1, search=1, trials=50, jobs=jobs)
+    return check_stability(M, table=[0, 1], n=9, gamma=0.5, search=1, trials=50, jobs=jobs)
 
 two = run(2)
 assert two.timing["jobs"] == 2 and two.samples == run(1).samples
@@ -71,7 +71,7 @@ class StaysHere:
 )
 def test_what_cannot_reach_a_worker_is_drawn_here_with_one_notice(held, caplog):
     def run(jobs):
-        options = {"table": [0, 1], "n": [5, 9], "gamma": 1, "search": 1, "trials": 200}
+        options = {"table": [0, 1], "n": [5, 9], "gamma": 0.5, "search": 1, "trials": 200}
         return check_stability(lambda S, z: z if held else 0, jobs=jobs, **options)
 
     assert run(2).samples == run(1).samples

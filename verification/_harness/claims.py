@@ -17,7 +17,7 @@ from verification._results import (
     Topic,
 )
 from verification._results.audit import AuditRecord
-from verification._statistics.statistic import Statistic
+from verification._statistics.statistic import Question, Statistic
 
 # Gives None when the run holds nothing for it to show.
 Exhibit = Callable[[Evidence], FigureRecord | TableRecord | AuditRecord | None]
@@ -28,10 +28,14 @@ class About:
     """An exhibit that belongs in a report only if the run checks a claim that matches `claims`.
 
     Without `claims` it shows formulas, not checks, and belongs only to a whole built-in profile.
+
+    `needs` are the instances that it draws. Each is sampled for it if the run has any check on
+    that instance, even a vacuous one.
     """
 
     make: Exhibit
     claims: str | None = None
+    needs: tuple[AnyInstance, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -64,6 +68,9 @@ class Claim:
     tolerance: float = 0.0
     note: str = ""  # for a control, what it changed
     control_of: str | None = None
+    # For a control that weakens a bound: those of its subjects on which the true claim must hold.
+    claim_holds_on: tuple[Subject, ...] = ()
+    drops_hypothesis: bool = False  # a control whose instances the true claim does not cover
     topic: str = ""
 
     def control(
@@ -73,8 +80,14 @@ class Claim:
         *subjects: Subject,
         bound: Callable[[Parameters], float] | None = None,
         variant: str = "",
+        drops_hypothesis: bool = False,
+        also: tuple[Subject, ...] = (),
     ) -> "Claim":
-        """Return a false variant: another bound, or this one where a hypothesis fails."""
+        """Return a false variant: a weakened bound, or a bound where a hypothesis fails.
+
+        A weakened bound must fall on `subjects`, where this claim must hold and not be vacuous. It
+        must fall on `also` too, but that does not count, as this claim is not shown to hold there.
+        """
         return replace(
             self,
             id=f"control.{self.id}.{variant}" if variant else f"control.{self.id}",
@@ -83,9 +96,18 @@ class Claim:
             source=f"a deliberately false variant of {self.id}",
             note=change,
             bound=bound or self.bound,
-            runs_on=subjects,
+            runs_on=subjects + also,
+            claim_holds_on=() if drops_hypothesis else subjects,
+            drops_hypothesis=drops_hypothesis,
             control_of=self.id,
         )
+
+    def is_vacuous(self, question: Question) -> bool:
+        """Say whether the bound rules out no value that the statistic could have."""
+        lowest, highest = self.statistic.limits(question)
+        if self.relation == "<=":
+            return question.bound >= highest
+        return self.relation == ">=" and question.bound <= lowest
 
     def record(self) -> ClaimRecord:
         return ClaimRecord(**{name: getattr(self, name) for name in ClaimRecord.model_fields})

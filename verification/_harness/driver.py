@@ -20,7 +20,7 @@ from verification._failures import blaming
 from verification._harness.claims import About, Profile
 from verification._harness.forecast import forecast
 from verification._harness.plan import Planned, plan, select, with_requirements
-from verification._harness.verdicts import inapplicable, judge
+from verification._harness.verdicts import inapplicable, judge, unmeasured
 from verification._instances.protocols import AnyInstance, SampledInstance
 from verification._results import (
     Check,
@@ -65,12 +65,17 @@ def run(
     planned = plan(profile, trials)
     wanted = select(planned, only)
     needed = with_requirements(wanted, planned)
-    measured = [check for check in needed if not check.subject.unmet]
+    is_whole = not only and profile.origin is None
+    own, spare = _exhibits(profile, wanted, is_whole)
+    drawn_by_exhibits = {instance.name for about in own for instance in about.needs}
+    vacuous = [check for check in needed if check.is_vacuous]
+    plotted = [check for check in vacuous if check.subject.instance.name in drawn_by_exhibits]
+    measured = [check for check in needed if not check.subject.unmet and not check.is_vacuous]
     exact = [check for check in measured if not check.trials]
     sampled = [check for check in measured if check.trials]
-    subjects = [*profile.shown, *(check.subject for check in measured)]
+    subjects = [*profile.shown, *(check.subject for check in measured + plotted)]
     work = [(subject.instance, trials or subject.trials) for subject in profile.shown]
-    work += [(check.subject.instance, check.trials) for check in measured]
+    work += [(check.subject.instance, check.trials) for check in measured + plotted]
 
     with ExitStack() as kept, ExitStack() as working:
         drawn = {instance.name: (instance, count) for instance, count in work if count}
@@ -91,12 +96,13 @@ def run(
         working.close()
         judged, samples = _judge_all(sampled, evidence, stage("sampled checks", len(sampled)))
         outcomes |= judged
+        outcomes |= {check.id: unmeasured(check) for check in vacuous}
         for check in needed:
             if reason := check.subject.unmet or _broken_premise(check, outcomes):
                 outcomes[check.id] = inapplicable(check, reason)
 
-        is_whole = not only and profile.origin is None
-        exhibits, spare = _exhibits(profile, wanted, evidence, is_whole)
+        exhibits = [about.make(evidence) for about in own]
+        spares = [about.make(evidence) for about in spare]
         shown = [outcomes[check.id] for check in wanted]
         results = Results(
             format=1,
@@ -113,7 +119,7 @@ def run(
             left_out=[outcome for outcome in shown if isinstance(outcome, LeftOut)],
             samples=samples,
             figures=[exhibit for exhibit in exhibits if isinstance(exhibit, FigureRecord)],
-            spare_figures=[exhibit for exhibit in spare if isinstance(exhibit, FigureRecord)],
+            spare_figures=[exhibit for exhibit in spares if isinstance(exhibit, FigureRecord)],
             tables=[exhibit for exhibit in exhibits if isinstance(exhibit, TableRecord)],
             topics=list(profile.topics),
             origin=profile.origin,
@@ -125,20 +131,20 @@ def run(
 
 
 def _exhibits(
-    profile: Profile, checks: Sequence[Planned], evidence: Evidence, is_whole: bool
-) -> tuple[list[object], list[object]]:
-    """Make the exhibits of these checks, and those that their trials fill for other claims."""
+    profile: Profile, checks: Sequence[Planned], is_whole: bool
+) -> tuple[list[About], list[About]]:
+    """Find the exhibits of these checks, and those that their trials fill for other claims."""
     claims = {check.claim.id for check in checks}
-    own: list[object] = []
-    spare: list[object] = []
+    own: list[About] = []
+    spare: list[About] = []
     for topic in dict.fromkeys(check.claim.topic for check in checks):
         for exhibit in profile.exhibits.get(topic, ()):
             if not isinstance(exhibit, About):
-                own.append(exhibit(evidence))
+                own.append(About(exhibit))
             elif is_whole or (exhibit.claims and fnmatch.filter(claims, exhibit.claims)):
-                own.append(exhibit.make(evidence))
+                own.append(exhibit)
             elif exhibit.claims:
-                spare.append(exhibit.make(evidence))
+                spare.append(exhibit)
     return own, spare
 
 

@@ -25,7 +25,7 @@ def forecast(
         each = each or getattr(file.instance, "seconds", 0.0) or _CHUNK / size
         drawing += (file.needed - file.saved) * size * each
     exact = {check.subject.instance.name for check in checks if not check.trials}
-    judging = sum(_CHECK + _READ * check.trials for check in checks)
+    judging = sum(_CHECK + _READ * check.trials for check in checks if not check.is_vacuous)
     seconds = _START + (drawing + _EXACT_INSTANCE * len(exact)) / workers + judging
 
     saved, needed = sum(file.saved for file in files), sum(file.needed for file in files)

@@ -3,10 +3,10 @@
 import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import ROUND_DOWN, Context
 from fnmatch import fnmatchcase
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 from verification._failures import RunError, blaming
 from verification._harness.claims import Claim, Profile, Subject
@@ -17,6 +17,7 @@ from verification._text import nearest, number
 
 TOO_FEW_TRIALS = "too few trials"
 _Item = TypeVar("_Item")
+_Triple: TypeAlias = tuple[Claim, Subject, Parameters]  # a claim, on a subject, at its settings
 
 
 @dataclass(frozen=True)
@@ -24,9 +25,15 @@ class Planned:
     claim: Claim
     subject: Subject
     settings: Parameters  # one value of each of the claim's sweeps
-    trials: int  # 0 for an exact law
+    trials: int  # of its instance; 0 for an exact law
     alpha: float
     affordable: int | None  # the trials by which the planner judges what can be decided
+    known_bound: float | None = None  # the bound, if the planner has computed it
+    is_vacuous: bool = False  # a sampled check that no trial could change, so it uses none
+
+    @property
+    def uses_trials(self) -> bool:
+        return self.trials > 0 and not self.is_vacuous
 
     @property
     def instance_name(self) -> str:
@@ -42,12 +49,16 @@ class Planned:
         return self.subject.instance.params | self.settings
 
     def question(self) -> Question:
+        bound = self._bound() if self.known_bound is None else self.known_bound
+        columns = self.subject.instance.columns
+        return Question(columns, self.params, self.claim.relation, bound, self.alpha)
+
+    def _bound(self) -> float:
         with blaming(f"{self.id}: the bound"):
             bound = float(self.claim.bound(self.params))
         if not math.isfinite(bound):
             raise RunError(f"{self.id}: the bound is {bound}")
-        columns = self.subject.instance.columns
-        return Question(columns, self.params, self.claim.relation, bound, self.alpha)
+        return bound
 
     def out_of_reach(self, question: Question) -> LeftOut | None:
         """Say why this check cannot be expected to hold, without looking at its evidence."""
@@ -72,20 +83,33 @@ def plan(profile: Profile, trials: int | None = None) -> list[Planned]:
     Fewer trials than the profile's own drop no check: those they cannot decide are inconclusive.
     """
     triples = list(_triples(profile))
+    if profile.origin is None:  # elsewhere a claim runs only on the instances that the user chose
+        triples += _beside_controls(profile, triples)
     own = _own_trials([subject for _, subject, _ in triples])
-    sampled = sum(bool(own[s.instance.name]) and not s.unmet for _, s, _ in triples)
-    # Rounded down, so that the shares cannot add up to more than the budget.
-    share = Context(2, ROUND_DOWN).create_decimal(profile.budget / max(1, sampled))
-
     checks = []
     for claim, subject, settings in triples:
         usual = 0 if subject.unmet else own[subject.instance.name]
-        count, alpha = (trials or usual, float(share)) if usual else (0, 0.0)
+        count = (trials or usual) if usual else 0
         affordable = max(usual, count) if profile.leaves_out else None
-        checks.append(Planned(claim, subject, settings, count, alpha, affordable))
+        checks.append(_screened(Planned(claim, subject, settings, count, 0.0, affordable)))
     if len({check.id for check in checks}) < len(checks):
         raise ValueError(f"the profile {profile.name!r} plans a check twice")
-    return checks
+
+    sampled = sum(check.uses_trials for check in checks)
+    # Rounded down, so that the shares cannot add up to more than the budget.
+    share = float(Context(2, ROUND_DOWN).create_decimal(profile.budget / max(1, sampled)))
+    return [replace(check, alpha=share) if check.uses_trials else check for check in checks]
+
+
+def _screened(check: Planned) -> Planned:
+    """Find out whether a sampled check is vacuous, which depends on its bound alone."""
+    if not check.trials or check.claim.relation in ("==", "~"):
+        return check
+    try:
+        question = check.question()
+    except RunError:  # it is raised again if the check is among those that run
+        return check
+    return replace(check, known_bound=question.bound, is_vacuous=check.claim.is_vacuous(question))
 
 
 def select(checks: Sequence[Planned], patterns: Sequence[str]) -> list[Planned]:
@@ -123,7 +147,7 @@ def with_requirements(wanted: Sequence[Planned], checks: Sequence[Planned]) -> l
     return list(ordered.values())
 
 
-def _triples(profile: Profile) -> Iterator[tuple[Claim, Subject, Parameters]]:
+def _triples(profile: Profile) -> Iterator[_Triple]:
     for claim in profile.claims:
         subjects = claim.runs_on
         if isinstance(subjects, str):
@@ -131,6 +155,23 @@ def _triples(profile: Profile) -> Iterator[tuple[Claim, Subject, Parameters]]:
         for subject in subjects:
             for values in itertools.product(*(subject.sweeps[name] for name in claim.sweeps)):
                 yield claim, subject, dict(zip(claim.sweeps, values, strict=True))
+
+
+def _beside_controls(profile: Profile, triples: Sequence[_Triple]) -> list[_Triple]:
+    """Add the true claim wherever a control weakens its bound, unless it runs there already."""
+
+    def place(claim: Claim, subject: Subject, settings: Parameters) -> tuple[object, ...]:
+        return claim.id, subject.instance.name, *settings.items()
+
+    claims = {claim.id: claim for claim in profile.claims}
+    taken, added = {place(*triple) for triple in triples}, []
+    for control, subject, settings in triples:
+        claim = claims.get(control.control_of or "")
+        counts = any(subject is other for other in control.claim_holds_on)
+        if claim and counts and place(claim, subject, settings) not in taken:
+            taken.add(place(claim, subject, settings))
+            added.append((claim, subject, settings))
+    return added
 
 
 def _own_trials(subjects: Sequence[Subject]) -> dict[str, int]:

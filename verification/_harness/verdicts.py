@@ -55,11 +55,25 @@ def judge(planned: Planned, evidence: Mapping[str, Any]) -> Check | LeftOut:
         estimate=measured.estimate,
         interval=(_rounded(measured.low, -math.inf), _rounded(measured.high, math.inf)),
         verdict=verdict,
-        trivial=claim.relation == "<=" and statistic.ceiling(question) <= question.bound,
+        trivial=_is_trivial(claim, question),
         reason=reason,
         slack=None if verdict == "vacuous" else _slack(question, measured),
         exceedance=measured.exceedance,
         trials_needed=needed,
+    )
+
+
+def unmeasured(planned: Planned) -> Check:
+    """Record a check that the planner found vacuous. It is the same if its instance is sampled."""
+    question = planned.question()
+    return _record(
+        planned,
+        bound=question.bound,
+        estimate=None,
+        interval=None,
+        verdict="vacuous",
+        trivial=_is_trivial(planned.claim, question),
+        reason=f"{_REASONS['vacuous']}, so no trial was spent on it",
     )
 
 
@@ -84,27 +98,30 @@ def _record(planned: Planned, **outcome: Any) -> Check:
         instance=planned.instance_name,
         params=planned.params,
         evidence="monte_carlo" if sampled else "exact",
-        trials=planned.trials,
+        trials=planned.trials if planned.uses_trials else 0,
         alpha=planned.alpha,
         **outcome,
     )
 
 
+def _is_trivial(claim: Claim, question: Question) -> bool:
+    return claim.relation == "<=" and claim.statistic.ceiling(question) <= question.bound
+
+
 def _verdict(claim: Claim, question: Question, measured: Measurement) -> Verdict:
     bound, low, high = question.bound, measured.low, measured.high
-    lowest, highest = claim.statistic.limits(question)
     observed = claim.kind == "observation" or claim.relation == "~"
     if claim.relation == "<=":
-        vacuous, right, wrong = bound >= highest, high <= bound, low > bound
+        right, wrong = high <= bound, low > bound
     elif claim.relation == ">=":
-        vacuous, right, wrong = bound <= lowest, low >= bound, high < bound
+        right, wrong = low >= bound, high < bound
     else:
         if claim.relation == "~":
             low = high = measured.estimate
         least, most = bound - claim.tolerance, bound + claim.tolerance
-        vacuous, wrong = False, high < least or low > most
+        wrong = high < least or low > most
         right = not wrong if observed else least <= low and high <= most
-    if vacuous:
+    if claim.is_vacuous(question):
         return "vacuous"
     if wrong:
         return "inconsistent" if observed else "violated"

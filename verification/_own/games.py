@@ -20,7 +20,7 @@ from estimators import (
 from verification._arguments import call, name_of, positive, probability, require_methods, whole
 from verification._execution.evidence import Evidence
 from verification._execution.folder import PathName
-from verification._harness.claims import Claim, Profile, Subject, under
+from verification._harness.claims import About, Claim, Profile, Subject, under
 from verification._instances.protocols import Column
 from verification._instances.simple import Repeated
 from verification._own.rehearsal import rehearse
@@ -338,13 +338,14 @@ def _declared(name: str, width: float) -> Claim:
 
 
 def _profile(claims: Sequence[Claim], games: Sequence[Subject], origin: Origin) -> Profile:
+    table = About(functools.partial(_table, games), "*", tuple(game.instance for game in games))
     return Profile(
         name=origin.function,
         claims=under(_TOPIC, *claims),
         subjects=tuple(games),
         shown=tuple(game for game in games if game.roles == ("",)),
         topics=(_TOPIC,),
-        exhibits={_TOPIC.name: (functools.partial(_table, games),)},
+        exhibits={_TOPIC.name: (table,)},
         origin=origin,
         leaves_out=False,
     )

@@ -1,12 +1,10 @@
 """False variants of the claims about adaptive queries, with the games that must refute them."""
 
-import math
 from dataclasses import replace
 
 import bounds
 from estimators import (
     DomainAverage,
-    GaussianNoise,
     Hybrid,
     RoundedMean,
     SampleMean,
@@ -22,6 +20,7 @@ from verification._topics.adaptive.instances import (
     compiled_attack,
     fingerprinting_game,
     lemma,
+    tuned_mechanisms,
 )
 
 # With n eps**2 this large, the hybrid rarely falls back on its sample mean unless it is masked.
@@ -30,62 +29,72 @@ HYBRID_GAME: Parameters = {"n": 300, "eps": 0.33, "k": 360}
 SHORT_GAME: Parameters = HYBRID_GAME | {"k": 20}
 # A sample of one point, whose score soon reaches the threshold.
 ACCUSING_GAME: Parameters = {"n": 1, "eps": 0.33, "k": 5000}
+# Where every width and its control meet the same games.
+WIDTH_GAME: Parameters = {"n": 10_000, "k": 10}
 
 
 def _on(instance: AnyInstance, trials: int = 20, delta: float = 0.05) -> Subject:
     return Subject(instance, trials, sweeps={"delta": (delta,)})
 
 
+def width_game(method: str, n: int, k: int, delta: float = 0.05) -> Subject:
+    """Return the game that tests a width, with the mechanism tuned as the width requires."""
+    mechanism = tuned_mechanisms(n, k, delta)[method]
+    game = boosting_game(mechanism, n=n, k=k, adaptive=method != "nonadaptive")
+    # These two are tight enough to be exceeded now and then, which takes more trials.
+    trials = 1200 if method in ("nonadaptive", "splitting") else 400
+    return Subject(game, trials, (CLAIMS[f"width.{method}"].id,), {"delta": (delta,)})
+
+
 def _nonadaptive(p: Parameters) -> float:
     return float(bounds.nonadaptive_width(n=p["n"], k=p["k"], delta=p["delta"]))
 
 
+def _shrunk(method: str, share: float, words: str, variant: str = "") -> Claim:
+    """Shrink a width, in the game that tests it: its own mechanism, at its own m or σ."""
+    claim = CLAIMS[f"width.{method}"]
+    return claim.control(
+        f"q(error) ≤ {words} that width",
+        f"shrinks the width to {share:.0%} of its value",
+        width_game(method, **WIDTH_GAME),
+        bound=lambda p: share * claim.bound(p),
+        variant=variant,
+    )
+
+
 def _width_controls() -> tuple[Claim, ...]:
     game: Parameters = {"n": 1000, "k": 401}
-    rounded = _on(boosting_game(RoundedMean(m=1000), **game))
-    noisy = _on(boosting_game(GaussianNoise(sigma=0.001), **game))
-
-    def largest_noise(p: Parameters, chance: float) -> float:
-        return float(p["sigma"] * math.sqrt(2 * math.log(2 * p["k"] / chance)))
-
     return (
         CLAIMS["width.nonadaptive"].control(
             "q(error) ≤ √(ln(2k/δ)/(2n)), for adaptive queries",
             "lets the last query depend on the answers",
             _on(boosting_game(SampleMean(), **game)),
+            drops_hypothesis=True,
         ),
+        _shrunk("nonadaptive", 0.7, "0.7 times", variant="shrunk"),
         CLAIMS["width.splitting"].control(
             "q(error) ≤ √(ln(2k/δ)/(2n))",
             "takes n for ⌊n/k⌋",
-            _on(boosting_game(SampleSplitting(k=20), n=1000, k=20), trials=100),
+            width_game("splitting", **WIDTH_GAME),
             bound=_nonadaptive,
+            also=(_on(boosting_game(SampleSplitting(k=20), n=1000, k=20), trials=100),),
         ),
-        CLAIMS["width.rounded_mean"].control(
-            "q(error) ≤ √(ln(2k/δ)/(2n)) + 1/(2m)",
-            "drops the count of transcripts",
-            rounded,
-            bound=lambda p: _nonadaptive(p) + 0.5 / p["m"],
-        ),
+        _shrunk("splitting", 0.7, "0.7 times", variant="shrunk"),
         CLAIMS["width.records"].control(
             "q(error) ≤ the width for one record",
             "reveals every score, not only a record",
-            rounded,
+            _on(boosting_game(RoundedMean(m=1000), **game)),
             bound=lambda p: bounds.records_width(
                 n=p["n"], k=p["k"], delta=p["delta"], records=1, m=p["m"]
             ),
+            drops_hypothesis=True,
         ),
-        CLAIMS["width.gaussian_transfer"].control(
-            "q(error) ≤ σ√(2 ln(2k/δ))",
-            "keeps only the size of the noise",
-            noisy,
-            bound=lambda p: largest_noise(p, p["delta"]),
-        ),
-        CLAIMS["width.gaussian_information"].control(
-            "q(error) ≤ √(1/(2nδ)) + σ√(2 ln(4k/δ))",
-            "drops the information that the answers carry, k/(nσ²)",
-            noisy,
-            bound=lambda p: (2 * p["n"] * p["delta"]) ** -0.5 + largest_noise(p, p["delta"] / 2),
-        ),
+        # The analyst's errors in these games are little more than the rounding or the noise, so
+        # only a much smaller width falls.
+        _shrunk("records", 1 / 5, "a fifth of", variant="shrunk"),
+        _shrunk("rounded_mean", 1 / 6, "a sixth of"),
+        _shrunk("gaussian_transfer", 1 / 4, "a quarter of"),
+        _shrunk("gaussian_information", 1 / 4, "a quarter of"),
     )
 
 
@@ -103,18 +112,28 @@ def controls() -> tuple[Claim, ...]:
         CLAIMS["attack.bounded_scores"].control(
             "every |z| ≤ τ − 1",
             "forgets the step that crosses the threshold",
-            _on(compiled_attack(SampleMean(), **ACCUSING_GAME), trials=100),
+            _on(compiled_attack(SampleMean(), **ACCUSING_GAME), trials=100, delta=0.2),
+            also=(_on(compiled_attack(SampleMean(), **ACCUSING_GAME), trials=100),),
             bound=lambda p: tau(p) - 1,
         ),
         CLAIMS["attack.few_accusations"].control(
             "P(over εN/8 accused outside the sample) ≤ e^(−εN/64), with τ = 2",
             "shrinks τ",
             _on(compiled_attack(SampleMean(), n=24, eps=0.25, k=1000, tau=2), trials=100),
+            drops_hypothesis=True,
         ),
         CLAIMS["attack.outside_scores"].control(
             "q(Σz outside the sample) ≤ τ√(2N ln(1/δ)), for any mechanism",
             "lets the mechanism average over the domain",
             _on(compiled_attack(DomainAverage(), n=2, eps=0.1, k=10**6), trials=6, delta=0.01),
+            drops_hypothesis=True,
+        ),
+        CLAIMS["attack.outside_scores"].control(
+            "q(Σz outside the sample) ≤ τ√(2N ln(1/δ))/500",
+            "shrinks the bound 500-fold, as the scores in this game stay far below τ",
+            _on(compiled_attack(SampleMean(), n=24, eps=0.25, k=3000), trials=1700, delta=0.01),
+            bound=lambda p: CLAIMS["attack.outside_scores"].bound(p) / 500,
+            variant="shrunk",
         ),
         replace(CLAIMS["attack.total_score"], statistic=Rate("very_high_total")).control(
             "P(Σz ≥ k/4) ≥ 0.99, for the sample mean",
@@ -125,15 +144,18 @@ def controls() -> tuple[Claim, ...]:
             "P(analyst wins) ≥ 2/3, against any mechanism",
             "drops the word natural",
             averaged,
+            drops_hypothesis=True,
         ),
         CLAIMS["lower_bound.masked"].control(
             "P(analyst wins) ≥ 2/3, against the hybrid, without masks",
             "drops the masks",
             _on(fingerprinting_game(hybrid, **HYBRID_GAME), trials=30),
+            drops_hypothesis=True,
         ),
         CLAIMS["lower_bound.computational"].control(
             "P(analyst wins) ≥ 2/3, with a generator of zeros",
             "drops pseudorandomness",
             _on(fingerprinting_game(DomainAverage(), **SHORT_GAME, masks="zero_masked")),
+            drops_hypothesis=True,
         ),
     )

@@ -22,7 +22,14 @@ from verification._instances.simple import Repeated
 from verification._topics.adaptive import instances, tables
 from verification._topics.adaptive.barrier import Barrier
 from verification._topics.adaptive.claims import CLAIMS, TOPIC
-from verification._topics.adaptive.controls import ACCUSING_GAME, HYBRID_GAME, SHORT_GAME, controls
+from verification._topics.adaptive.controls import (
+    ACCUSING_GAME,
+    HYBRID_GAME,
+    SHORT_GAME,
+    WIDTH_GAME,
+    controls,
+    width_game,
+)
 
 __all__ = ["TOPIC", "claims", "profile"]
 
@@ -41,10 +48,8 @@ def _for(names: str, instance: AnyInstance, trials: int = 0, delta: float = _DEL
 
 
 def _widths(n: int, k: int) -> Iterator[Subject]:
-    for method, mechanism in instances.tuned_mechanisms(n, k, _DELTA).items():
-        game = instances.boosting_game(mechanism, n=n, k=k, adaptive=method != "nonadaptive")
-        # The first two are tight enough to be exceeded now and then, which takes more trials.
-        yield _for(f"width.{method}", game, 1200 if method in ("nonadaptive", "splitting") else 400)
+    for method in bounds.QUERY_METHODS:
+        yield width_game(method, n, k, _DELTA)
 
 
 def _proof_steps() -> Iterator[Subject]:
@@ -115,7 +120,7 @@ def profile(name: str) -> Profile:
     quick = name == "quick"
     barrier = Barrier((350, 700, 1400) if quick else (600, 1200, 2400))
     lower, published = list(_lower_bounds(name)), list(_published(20 if quick else 200))
-    subjects = [*_widths(10_000, 10), *_proof_steps(), *lower, *published]
+    subjects = [*_widths(**WIDTH_GAME), *_proof_steps(), *lower, *published]
     if not quick:
         subjects += _widths(30_000, 50)
         # Enough queries that the plain mean would break this width.

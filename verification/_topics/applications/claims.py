@@ -11,6 +11,7 @@ from estimators import (
     FixedOrderSGD,
     GradientDescent,
     NearestNeighbour,
+    Population,
     RegularizedERM,
     anes96,
     hard_population,
@@ -26,6 +27,7 @@ from verification._topics.stability.claims import FV
 from verification._topics.stability.instances import LearnerOnTable
 
 _DERIVED = "derived in docs/derivations.md"
+_Linear = RegularizedERM | GradientDescent
 
 TOPIC = Topic(
     name="learners",
@@ -101,41 +103,52 @@ def unstable_control() -> Claim:
         "declares a γ for an unstable learner",
         Subject(unstable()),
         variant="nearest_neighbour",
+        drops_hypothesis=True,
     )
 
 
+def _term_in_radius(p: Parameters) -> float:
+    strength = p["lam"] if "lam" in p else 1 / (p["step"] * p["steps"])
+    return float(strength * p["radius"] ** 2 / 2)
+
+
 def controls() -> tuple[Claim, ...]:
-    def smaller(name: str, statement: str, *subjects: Any) -> Claim:
+    def smaller(name: str, statement: str, *subjects: Any, also: tuple[Any, ...] = ()) -> Claim:
         return CLAIMS[f"{name}.stability"].control(
             statement,
             "shrinks the constant by 1%",
             *map(Subject, subjects),
             bound=lambda p: 0.99 * p["gamma"],
+            also=tuple(map(Subject, also)),
         )
 
     def smooth_formula(p: Parameters) -> float:
         return float(2 * p["step"] * p["steps"] / p["n"])
 
-    def without_bias(name: str, learner: RegularizedERM | GradientDescent, bias: float) -> Claim:
-        claim, instance = (
-            CLAIMS[f"{name}.excess_risk"],
-            LearnerOnTable(learner, "anes96", anes96(), 10**6),
-        )
+    def excess(
+        learner: _Linear, table: str, population: Population, n: int, trials: int
+    ) -> Subject:
+        instance = ExcessRisk(LearnerOnTable(learner, table, population, n))
+        return Subject(instance, trials, sweeps={"delta": (0.05,)})
+
+    def without_bias(name: str, learner: _Linear, vacuous: _Linear) -> Claim:
+        claim = CLAIMS[f"{name}.excess_risk"]
         return claim.control(
             "q(excess) ≤ t(δ/2) + B√(ln(2/δ)/(2n))",
             "drops the term in R",
-            Subject(ExcessRisk(instance), 250, sweeps={"delta": (0.05,)}),
-            bound=lambda p: claim.bound(p) - bias * p["radius"] ** 2 / 2,
+            excess(learner, "anes96", anes96(), 10**6, 500),
+            bound=lambda p: claim.bound(p) - _term_in_radius(p),
+            also=(excess(vacuous, "anes96", anes96(), 10**6, 250),),
         )
 
-    def bias_alone(name: str, learner: RegularizedERM | GradientDescent, bias: float) -> Claim:
-        instance = LearnerOnTable(learner, "hard", hard_population(), 100)
+    def bias_alone(name: str, learner: _Linear, vacuous: _Linear) -> Claim:
         return CLAIMS[f"{name}.excess_risk"].control(
             "q(excess) ≤ the term in R",
             "drops the gap and the sampling error",
-            Subject(ExcessRisk(instance), 250, sweeps={"delta": (0.05,)}),
-            bound=lambda p: bias * p["radius"] ** 2 / 2,
+            excess(learner, "signs", SIGNS, 10**4, 500),
+            bound=_term_in_radius,
             variant="bias_alone",
+            also=(excess(vacuous, "hard", hard_population(), 100, 250),),
         )
 
     linear: dict[str, Any] = {"loss": "linear", "step": 1 / 32, "radius": 0.5}
@@ -147,12 +160,18 @@ def controls() -> tuple[Claim, ...]:
             "drops the condition η ≤ 2/β",
             Subject(instances.unprojected_descent("huber", 3, 5)),
             bound=smooth_formula,
+            drops_hypothesis=True,
         ),
         smaller(
             "sgd",
             "change ≤ 1.98L²ηT/n",
-            Exhausted(LearnerOnTable(AveragedSGD(steps=6, **linear), "signs", SIGNS, 6)),
-            Exhausted(LearnerOnTable(FixedOrderSGD(epochs=2, **linear), "signs", SIGNS, 6)),
+            instances.linear_averaged_sgd(),
+            instances.linear_fixed_order_sgd(),
+            # The same in floats, which cannot confirm a bound that is attained.
+            also=(
+                Exhausted(LearnerOnTable(AveragedSGD(steps=6, **linear), "signs", SIGNS, 6)),
+                Exhausted(LearnerOnTable(FixedOrderSGD(epochs=2, **linear), "signs", SIGNS, 6)),
+            ),
         ),
         CLAIMS["gd_nonsmooth.stability"].control(
             "change ≤ 2L²ηT/n, for the loss |w|",
@@ -161,8 +180,18 @@ def controls() -> tuple[Claim, ...]:
             bound=smooth_formula,
         ),
         smaller("private_prediction", "change ≤ 0.99 tanh(ε/2)", instances.randomized_response(3)),
-        without_bias("erm", RegularizedERM(lam=1, radius=4), bias=1),
-        without_bias("gd", GradientDescent(step=0.1, steps=10, radius=4), bias=1 / (0.1 * 10)),
-        bias_alone("erm", RegularizedERM(lam=0.002, radius=2), bias=0.002),
-        bias_alone("gd", GradientDescent(step=4, steps=60, radius=2), bias=1 / (4 * 60)),
+        without_bias("erm", RegularizedERM(lam=0.1, radius=4), RegularizedERM(lam=1, radius=4)),
+        without_bias(
+            "gd",
+            GradientDescent(step=1, steps=10, radius=4),
+            GradientDescent(step=0.1, steps=10, radius=4),
+        ),
+        bias_alone(
+            "erm", RegularizedERM(lam=0.02, radius=0.05), RegularizedERM(lam=0.002, radius=2)
+        ),
+        bias_alone(
+            "gd",
+            GradientDescent(step=2, steps=25, radius=0.05),
+            GradientDescent(step=4, steps=60, radius=2),
+        ),
     )

@@ -9,7 +9,7 @@ import bounds
 from estimators import AveragedSGD, FixedOrderSGD, GradientDescent, PrivatePredictor, RegularizedERM
 from verification._catalog.learners import ignores_order
 from verification._execution.evidence import Evidence
-from verification._harness.claims import Claim, Profile, Subject, under
+from verification._harness.claims import About, Claim, Profile, Subject, under
 from verification._instances.protocols import AnyInstance
 from verification._results import TableRecord
 from verification._text import number
@@ -166,7 +166,7 @@ def profile(name: str) -> Profile:
         exhibits={
             TOPIC.name: (
                 functools.partial(_stability_table, [*searched, unstable()]),
-                functools.partial(_excess_table, tuned),
+                About(functools.partial(_excess_table, tuned), "*", tuple(tuned)),
             )
         },
     )

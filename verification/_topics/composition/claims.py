@@ -113,39 +113,52 @@ CLAIMS = {claim.id.removeprefix("composition."): claim for claim in _ALL}
 
 
 def controls() -> tuple[Claim, ...]:
-    def on(instance: AnyInstance, trials: int) -> Subject:
-        return Subject(instance, trials, sweeps={"delta": (0.05,)})
+    def on(instance: AnyInstance, trials: int, delta: float = 0.05) -> Subject:
+        return Subject(instance, trials, sweeps={"delta": (delta,)})
 
     return (
         CLAIMS["independence"].control(
             "the output is uniform without its pad",
             "drops the pad",
             Subject(instances.all_orders(pad=False)),
+            drops_hypothesis=True,
         ),
         CLAIMS["encrypermute"].control(
             "without its pad: q(overfit) ≤ √(2 ln(2/δ)/n)",
             "drops the pad",
             on(instances.encrypermute_alone(4096, 3900, pad=False), 50),
+            drops_hypothesis=True,
+        ),
+        CLAIMS["encrypermute"].control(
+            "Encrypermute alone: q(overfit) ≤ ¼√(2 ln(2/δ)/n)",
+            "shrinks the bound to a quarter",
+            on(instances.encrypermute_alone(4096, 3900), 200, delta=0.25),
+            bound=lambda p: _alone(p) / 4,
+            variant="shrunk",
         ),
         CLAIMS["prefix"].control(
             "m points alone: q(overfit) ≤ √(2 ln(2/δ)/n)",
             "drops the terms in m",
-            on(instances.prefix_alone(4096, 0.75), 50),
+            on(instances.prefix_alone(4096, 0.75), 70, delta=0.25),
+            also=(on(instances.prefix_alone(4096, 0.75), 50),),
             bound=_alone,
         ),
         CLAIMS["failure"].control(
             "the copies alone reveal every point",
             "withholds the prefix",
             on(instances.together(Composition(n=4096), prefix=False), 2),
+            drops_hypothesis=True,
         ),
         CLAIMS["failure.distinct"].control(
             "P(two points are equal) ≤ 1/(2n³), with d − 1 bits",
             "shortens the points by one bit",
             Subject(instances.collisions(4096, bits=59)),
+            drops_hypothesis=True,
         ),
         CLAIMS["computational"].control(
             "the ciphertext alone reveals every point",
             "withholds the prefix",
             on(instances.together(TwoAlgorithmComposition(n=4096), prefix=False), 2),
+            drops_hypothesis=True,
         ),
     )

@@ -227,7 +227,8 @@ def claims() -> tuple[Claim, ...]:
         lemmas["proof.private_selection.lower"].control(
             "E true loss ≥ e^(−ε)V",
             "drops γ",
-            Subject(SmallFunction("seen")),
+            Subject(SmallFunction("seen", lift=1 / 16)),  # so that e^(−ε)V − γ is above 0
+            also=(Subject(SmallFunction("seen")),),
             bound=lambda p: p["empirical_if_low"] / p["odds"],
             variant="no_stability",
         ),

@@ -24,12 +24,13 @@ class SmallFunction:
     """A stable function on samples of four points: an extremal one by name, or a seeded one."""
 
     kind: str | int
+    lift: float = 0.0  # added to every value of an extremal function
 
     @property
     def name(self) -> str:
-        return (
-            f"small_{self.kind}" if isinstance(self.kind, str) else f"small_random,seed={self.kind}"
-        )
+        if isinstance(self.kind, int):
+            return f"small_random,seed={self.kind}"
+        return f"small_{self.kind},lift={self.lift}" if self.lift else f"small_{self.kind}"
 
     @property
     def key(self) -> str:
@@ -38,7 +39,8 @@ class SmallFunction:
     @functools.cached_property
     def _function(self) -> TabulatedFunction:
         if isinstance(self.kind, str):
-            return extremal_function(self.kind, _GAMMA, _N)
+            function = extremal_function(self.kind, _GAMMA, _N)
+            return TabulatedFunction(function.table + Fraction(self.lift), function.chances)
         return TabulatedFunction.random(_GAMMA, points=3, n=_N, seed=self.kind)
 
     @functools.cached_property

@@ -181,6 +181,7 @@ def claims() -> tuple[Claim, ...]:
             "at most one pick has margins that pass 0.99θγk²",
             "lowers the threshold of firmness by 1%",
             *(Subject(_firm_picks(3, symmetric, lower)) for symmetric in (False, True)),
+            drops_hypothesis=True,
         ),
         _NORMALISER.control(
             "Z ≤ (1 − λγ)^(−1/2)",

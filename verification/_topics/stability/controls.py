@@ -1,10 +1,12 @@
 """Controls: false variants of the stability claims, each with instances that must refute it.
 
-Most tail bounds are so loose that halving a constant refutes nothing, so theirs drop a term.
+Most tail bounds are so loose that halving a constant refutes nothing, so theirs drop a term. Each
+falls on an instance where the true bound holds and is not vacuous.
 """
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import bounds
 from estimators import (
@@ -20,6 +22,7 @@ from estimators import (
 )
 from verification._harness.claims import Claim, Subject
 from verification._results import Parameters
+from verification._topics.applications.instances import SIGNS
 from verification._topics.stability.claims import LOWER_BOUNDS, THEOREMS, applied
 from verification._topics.stability.instances import ExactWitness, LearnerOnTable, SampledWitness
 
@@ -34,13 +37,39 @@ def _control(
     change: str,
     bound: Callable[[Parameters], float],
     *subjects: Subject,
+    **options: Any,
 ) -> Claim:
     claim = _CLAIMS[f"stability.{name}"]
-    return claim.control(statement, change, *subjects, bound=bound, variant=variant)
+    return claim.control(statement, change, *subjects, bound=bound, variant=variant, **options)
 
 
 def _exact(witness: object, delta: float = 0.05) -> Subject:
     return Subject(ExactWitness(witness), sweeps={"delta": (delta,)})
+
+
+def _sampled(witness: Memorizer, delta: float = 0.05) -> Subject:
+    return Subject(SampledWitness(witness), trials=1000, sweeps={"delta": (delta,)})
+
+
+def _tail_without_gamma(
+    method: str, statement: str, *subjects: Subject, also: tuple[Subject, ...], remark: str = ""
+) -> Claim:
+    bound = applied(bounds.tail, method=method, gamma=0)
+    change = f"{_NO_GAMMA}; {remark}" if remark else _NO_GAMMA
+    return _control(f"tail.{method}", "", statement, change, bound, *subjects, also=also)
+
+
+def _shrunk_tail(method: str) -> Claim:
+    """At a γ far below 1/n the bound is Hoeffding's, which a fair coin nearly attains."""
+    bound = applied(bounds.tail, method=method)
+    return _control(
+        f"tail.{method}",
+        "shrunk",
+        "q(Δ) ≤ 0.9 times that bound",
+        "shrinks the bound by 10%",
+        lambda p: 0.9 * bound(p),
+        _exact(Memorizer(n=10**4, gamma=1e-7), delta=1e-12),
+    )
 
 
 def controls() -> tuple[Claim, ...]:
@@ -48,7 +77,15 @@ def controls() -> tuple[Claim, ...]:
     balanced = _exact(Memorizer(n=10**4, gamma=0.01))
     unstable_witness = Memorizer(n=10**6, gamma=0.0316)  # its gap is nearly all memorized
     unstable = _exact(unstable_witness)
-    sampled = Subject(SampledWitness(unstable_witness), trials=1000, sweeps={"delta": (0.05,)})
+    sampled = _sampled(unstable_witness)
+    # A loose bound needs a small γ to say anything, and its term in n must be smaller still.
+    large_witness = Memorizer(n=10**9, gamma=1e-3)
+    large = _exact(large_witness), _sampled(large_witness)
+    # BKZ's constant is so large that it takes the largest n, and a δ above 0.05 too.
+    largest = _sampled(Memorizer(n=10**10, gamma=2e-4), delta=0.25)
+    vacuous = unstable, sampled  # most tail bounds are vacuous on these
+    # Its mean gap is γ/2. Sampling could not confirm the bound on a witness that attains it.
+    linear = LearnerOnTable(RegularizedERM(loss="linear", lam=0.5, radius=0.5), "signs", SIGNS, 100)
     threshold = bounds.rare_feature_threshold(n=10**6, gamma=0.01, delta=1e-6)
     rare = _exact(RareFeature(n=10**6, gamma=0.01, threshold=threshold), delta=1e-6)
     signed = _exact(SignedMemorizer(n=10**4, gamma=0.01))
@@ -60,10 +97,6 @@ def controls() -> tuple[Claim, ...]:
             GradientDescent(step=0.1, steps=10, radius=1),
         )
     ]
-
-    def tail_without_gamma(method: str, statement: str) -> Claim:
-        bound = applied(bounds.tail, method=method, gamma=0)
-        return _control(f"tail.{method}", "", statement, _NO_GAMMA, bound, unstable, sampled)
 
     def moment_without_gamma(method: str, statement: str) -> Claim:
         bound = applied(bounds.second_moment, method=method, gamma=0)
@@ -86,7 +119,8 @@ def controls() -> tuple[Claim, ...]:
             "|EΔ| ≤ γ/10",
             "shrinks the bound tenfold",
             lambda p: p["gamma"] / 10,
-            sampled,
+            Subject(linear, 10_000),
+            also=(sampled,),
         ),
         _control(
             "abs_mean",
@@ -154,8 +188,16 @@ def controls() -> tuple[Claim, ...]:
             "drops the condition 2j − n ≥ 1 + 1/γ",
             lambda p: applied(bounds.tail_lower, method="memorizer", delta=p["delta"] / 2)(p),
             _exact(SwitchingMemorizer(n=10**4, gamma=0.004)),
+            drops_hypothesis=True,
         ),
-        tail_without_gamma("bousquet_elisseeff", "q(Δ) ≤ √(ln(1/δ)/(2n))"),
+        _tail_without_gamma(
+            "bousquet_elisseeff",
+            "q(Δ) ≤ √(ln(1/δ)/(2n))",
+            _exact(Memorizer(n=10**4, gamma=0.01), delta=0.9),
+            also=vacuous,
+            remark="where the true bound is not vacuous, that takes a δ as large as 0.9",
+        ),
+        _shrunk_tail("bousquet_elisseeff"),
         _control(
             "tail.bousquet_elisseeff",
             "no_deviation",
@@ -164,16 +206,20 @@ def controls() -> tuple[Claim, ...]:
             lambda p: 2 * p["gamma"],
             *learners,
         ),
-        _control(
-            "tail.mcdiarmid",
-            "",
-            "q(Δ) ≤ √(ln(1/δ)/(2n)) + γ",
-            "drops γ from the sensitivity 2γ + 1/n",
-            lambda p: math.sqrt(math.log(1 / p["delta"]) / (2 * p["n"])) + p["gamma"],
-            rare,
+        _tail_without_gamma(
+            "mcdiarmid",
+            "q(Δ) ≤ √(ln(1/δ)/(2n))",
+            _exact(Memorizer(n=10**4, gamma=0.005), delta=0.2),
+            also=(rare,),
         ),
-        tail_without_gamma("feldman_vondrak", "q(Δ) ≤ 8√(ln(8/δ)/n)"),
-        tail_without_gamma("feldman_vondrak_optimized", "q(Δ) ≤ 2 min[e^ε − 1 + 2 ln(m+1)/(nε)]"),
+        _shrunk_tail("mcdiarmid"),
+        _tail_without_gamma("feldman_vondrak", "q(Δ) ≤ 8√(ln(8/δ)/n)", *large, also=vacuous),
+        _tail_without_gamma(
+            "feldman_vondrak_optimized",
+            "q(Δ) ≤ 2 min[e^ε − 1 + 2 ln(m+1)/(nε)]",
+            *large,
+            also=vacuous,
+        ),
         _control(
             "tail.chebyshev",
             "",
@@ -182,8 +228,8 @@ def controls() -> tuple[Claim, ...]:
             lambda p: math.sqrt(bounds.second_moment(n=p["n"], gamma=p["gamma"])),
             stable,
         ),
-        tail_without_gamma("bkz", "q(|Δ|) ≤ min δ^(−1/p) 4√(p/n)"),
-        tail_without_gamma("log_free", "q(|Δ|) ≤ min δ^(−1/p) √(2p/n)"),
+        _tail_without_gamma("bkz", "q(|Δ|) ≤ min δ^(−1/p) 4√(p/n)", largest, also=vacuous),
+        _tail_without_gamma("log_free", "q(|Δ|) ≤ min δ^(−1/p) √(2p/n)", *large, also=vacuous),
         _control(
             "lower.mean",
             "",
@@ -198,8 +244,8 @@ def controls() -> tuple[Claim, ...]:
             "a memorizer has EΔ² ≥ (γ + 1/(2√n))²",
             "adds the stability and sampling terms as if they were perfectly correlated",
             lambda p: (p["gamma"] + 0.5 / math.sqrt(p["n"])) ** 2,
-            balanced,
-            _exact(AlignedMemorizer(n=10**4, gamma=0.01)),
+            _exact(AlignedMemorizer(n=10**4, gamma=0.01)),  # the larger of the two here
+            also=(balanced,),
         ),
         _control(
             "lower.tail.memorizer",

@@ -125,9 +125,11 @@ def _tail_controls(record: bounds.Bound) -> Iterator[Claim]:
     yield claim.control(
         "q(Δ) ≤ that bound at γ/20",
         "divides γ by 20",
-        Subject(ExactWitness(witness), sweeps={"delta": (1e-6,)}),
+        Subject(ExactWitness(Memorizer(n=10**6, gamma=0.0316)), sweeps={"delta": (0.05,)}),
         bound=lambda p: bound(p | {"gamma": p["gamma"] / 20}),
         variant="slope",
+        # Its gap grows with ln(1/δ), but its law is known from below only.
+        also=(Subject(ExactWitness(witness), sweeps={"delta": (1e-6,)}),),
     )
 
 

@@ -95,11 +95,12 @@ def claims() -> tuple[Claim, ...]:
 
 def profile(name: str) -> Profile:
     effort = _EFFORTS[name]
-    subjects = [
-        subject
-        for family, trials in effort.trials.items()
-        for subject in learner_subjects(family, effort.sizes, trials, effort.sampled_deltas)
-    ]
+    subjects: list[Subject] = []
+    members = {}
+    for family, trials in effort.trials.items():
+        grid = list(learner_subjects(family, effort.sizes, trials, effort.sampled_deltas))
+        subjects += grid
+        members[family] = [subject.instance for subject in grid]
     if name == "quick":  # the costliest cells: long descents on the large table
         subjects = [
             s
@@ -126,6 +127,8 @@ def profile(name: str) -> Profile:
         ("the memorizer, sampled", SampledWitness(Memorizer(n=10**6, gamma=1e-3))),
     ]
     plotted = (_PLOTTED, effort.sizes)
+    in_tails = tuple(instance for _, instance in tails if instance)
+    against_n = tuple(member for family in _PLOTTED for member in members[family])
     return Profile(
         name=name,
         claims=claims(),
@@ -133,11 +136,16 @@ def profile(name: str) -> Profile:
         topics=(TOPIC,),
         exhibits={
             TOPIC.name: (
-                About(functools.partial(figures.tail_figure, tails), "stability.tail.*"),
-                About(functools.partial(figures.quantile_figure, *plotted), "stability.tail.*"),
+                About(functools.partial(figures.tail_figure, tails), "stability.tail.*", in_tails),
+                About(
+                    functools.partial(figures.quantile_figure, *plotted),
+                    "stability.tail.*",
+                    against_n,
+                ),
                 About(
                     functools.partial(figures.second_moment_figure, *plotted),
                     "stability.second_moment.*",
+                    against_n,
                 ),
                 About(best_bound.figure),
                 About(functools.partial(sandwich.figure, 5 if name == "quick" else 17)),
