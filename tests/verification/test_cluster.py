@@ -59,7 +59,7 @@ def test_an_audit_of_a_learner_that_uses_chance_equals_a_local_one(cluster):
 
 
 def test_a_trial_that_fails_on_a_worker_is_named(cluster):
-    options = {"table": [0.0], "n": 2, "gamma": 0.5, "only": "*chebyshev", "search": 1}
+    options = {"table": [0.0], "n": 2, "gamma": 0.5, "only": "*.mean", "search": 1}
     here = os.getpid()
     with pytest.raises(RunError, match="trial 0 failed: ZeroDivisionError"):
         check_stability(lambda S, z: 1 / (os.getpid() == here), scheduler=cluster[0], **options)
