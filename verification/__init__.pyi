@@ -22,6 +22,7 @@ from ._plots import plot_gaps as plot_gaps
 from ._plots import plot_own_bound as plot_own_bound
 from ._plots import plot_sandwich as plot_sandwich
 from ._plots import plot_second_moment_against_n as plot_second_moment_against_n
+from ._plots import plot_sweep as plot_sweep
 from ._plots import plot_tail as plot_tail
 from ._refute.result import Refutation as Refutation
 from ._refute.run import refute as refute

@@ -1,17 +1,27 @@
 """The report's figures, one panel at a time, on axes of the caller's choice."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from verification._results import Panel, Results
-from verification._topics.stability import best_bound, sandwich
+import bounds
+from verification._report.methods import chosen_methods, with_methods
+from verification._results import CurvePanel, MapPanel, Panel, Results
+from verification._text import number
+from verification._topics.stability import best_bound, sandwich, sweep
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-def plot_tail(results: Results, *, panel: int = 0, ax: "Axes | None" = None) -> "Axes":
+def plot_tail(
+    results: Results,
+    *,
+    panel: int = 0,
+    methods: str | Sequence[str] | None = None,
+    ax: "Axes | None" = None,
+) -> "Axes":
     """Draw one learner's or witness's measured tail against every tail bound.
 
     For each failure probability delta, the dots are the level that the gap exceeded in a share
@@ -25,6 +35,9 @@ def plot_tail(results: Results, *, panel: int = 0, ax: "Axes | None" = None) -> 
     panel : int, default 0
         Which panel of the report's figure to draw, counted from 0. A whole run has four: three
         learners, and then the memorizer. A filtered run has only those that it measured.
+    methods : str or sequence of str, optional
+        The upper bounds to draw: names from `bounds.TAIL_METHODS`, or "published" for
+        all that a refereed paper prints. By default every bound is drawn.
     ax : matplotlib.axes.Axes, optional
         The axes to draw on. By default pyplot makes a new figure.
 
@@ -36,7 +49,7 @@ def plot_tail(results: Results, *, panel: int = 0, ax: "Axes | None" = None) -> 
     Raises
     ------
     ValueError
-        If `results` do not hold this figure, or it has no such panel.
+        If `results` do not hold this figure, or it has no such panel or bound.
 
     Examples
     --------
@@ -48,10 +61,16 @@ def plot_tail(results: Results, *, panel: int = 0, ax: "Axes | None" = None) -> 
     >>> ax.get_xlabel(), ax.get_ylabel()
     ('δ', '1 − δ quantile of Δ/B')
     """
-    return _plot(_stored(results, "tail", panel), ax)
+    return _plot(_stored(results, "tail", panel, methods), ax)
 
 
-def plot_gap_against_n(results: Results, *, panel: int = 0, ax: "Axes | None" = None) -> "Axes":
+def plot_gap_against_n(
+    results: Results,
+    *,
+    panel: int = 0,
+    methods: str | Sequence[str] | None = None,
+    ax: "Axes | None" = None,
+) -> "Axes":
     """Draw the gap's 95% quantile and the tail bounds against the sample size n.
 
     The markers are measured on learners, and the lines are the bounds at delta = 0.05 and the best
@@ -65,6 +84,9 @@ def plot_gap_against_n(results: Results, *, panel: int = 0, ax: "Axes | None" = 
     panel : int, default 0
         Which panel of the report's figure to draw, counted from 0. A whole run has three, in which
         gamma / B is 1/n, 1/sqrt(n) and n**(-1/4). A filtered run has only those that it measured.
+    methods : str or sequence of str, optional
+        The upper bounds to draw: names from `bounds.TAIL_METHODS`, or "published" for
+        all that a refereed paper prints. By default every bound is drawn.
     ax : matplotlib.axes.Axes, optional
         The axes to draw on. By default pyplot makes a new figure.
 
@@ -76,7 +98,7 @@ def plot_gap_against_n(results: Results, *, panel: int = 0, ax: "Axes | None" = 
     Raises
     ------
     ValueError
-        If `results` do not hold this figure, or it has no such panel.
+        If `results` do not hold this figure, or it has no such panel or bound.
 
     Examples
     --------
@@ -88,11 +110,15 @@ def plot_gap_against_n(results: Results, *, panel: int = 0, ax: "Axes | None" = 
     >>> ax.get_title(), ax.get_ylabel()
     ('γ/B = 1/n', '95% quantile of Δ/B')
     """
-    return _plot(_stored(results, "gap_against_n", panel), ax)
+    return _plot(_stored(results, "gap_against_n", panel, methods), ax)
 
 
 def plot_second_moment_against_n(
-    results: Results, *, panel: int = 0, ax: "Axes | None" = None
+    results: Results,
+    *,
+    panel: int = 0,
+    methods: str | Sequence[str] | None = None,
+    ax: "Axes | None" = None,
 ) -> "Axes":
     """Draw the mean squared gap and its bounds against the sample size n.
 
@@ -107,6 +133,9 @@ def plot_second_moment_against_n(
     panel : int, default 0
         Which panel of the report's figure to draw, counted from 0. A whole run has three, in which
         gamma / B is 1/n, 1/sqrt(n) and n**(-1/4). A filtered run has only those that it measured.
+    methods : str or sequence of str, optional
+        The upper bounds to draw: names from `bounds.SECOND_MOMENT_METHODS`, or "published" for
+        all that a refereed paper prints. By default every bound is drawn.
     ax : matplotlib.axes.Axes, optional
         The axes to draw on. By default pyplot makes a new figure.
 
@@ -118,7 +147,7 @@ def plot_second_moment_against_n(
     Raises
     ------
     ValueError
-        If `results` do not hold this figure, or it has no such panel.
+        If `results` do not hold this figure, or it has no such panel or bound.
 
     Examples
     --------
@@ -130,10 +159,66 @@ def plot_second_moment_against_n(
     >>> ax.get_title(), ax.get_ylabel()
     ('γ/B = 1/n', 'EΔ²/B²')
     """
-    return _plot(_stored(results, "second_moment_against_n", panel), ax)
+    return _plot(_stored(results, "second_moment_against_n", panel, methods), ax)
 
 
-def plot_barrier(results: Results, *, panel: int = 0, ax: "Axes | None" = None) -> "Axes":
+def plot_sweep(
+    results: Results,
+    *,
+    panel: int = 0,
+    methods: str | Sequence[str] | None = None,
+    ax: "Axes | None" = None,
+) -> "Axes":
+    """Draw your own run's measured quantiles, with their intervals, and its bounds against n.
+
+    The markers and bars are the estimates and intervals of the run's checks of tail bounds, and the
+    lines join the bounds that those checks used. All are divided by the loss's range, B.
+
+    Parameters
+    ----------
+    results : Results
+        A run that checked a tail bound on one learner, witness or function at several sample
+        sizes: of a suite file, of `verify` with `learners` or `witnesses`, or of `check_stability`.
+    panel : int, default 0
+        Which panel to draw, counted from 0. There is one for each learner or witness and each
+        delta. The report shows the first 12.
+    methods : str or sequence of str, optional
+        The bounds to draw: names from `bounds.TAIL_METHODS`, ids of your own claims, or "published"
+        for all that a refereed paper prints. By default every checked bound is drawn.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on. By default pyplot makes a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Raises
+    ------
+    ValueError
+        If `results` do not hold this figure, or it has no such panel or bound.
+
+    Examples
+    --------
+    >>> from matplotlib.figure import Figure
+    >>> from estimators import RegularizedERM, anes96
+    >>> from verification import verify
+    >>> learner = RegularizedERM(lam=1, radius=1)
+    >>> results = verify(learners=[(learner, anes96(), [100, 1000])], jobs=1)
+    >>> ax = plot_sweep(results, methods="published", ax=Figure().subplots())
+    >>> [text.get_text() for text in ax.get_legend().get_texts()][:3]
+    ['Bousquet–Elisseeff (3)', 'Feldman–Vondrák (6)', 'measured quantile of Δ']
+    """
+    return _plot(_stored(results, sweep.NAME, panel, methods), ax)
+
+
+def plot_barrier(
+    results: Results,
+    *,
+    panel: int = 0,
+    methods: str | Sequence[str] | None = None,
+    ax: "Axes | None" = None,
+) -> "Axes":
     """Draw how many adaptive queries defeat Gaussian noise, beside how many are proved safe.
 
     The markers are the median number of queries at which the fingerprinting attack wins, and the
@@ -147,6 +232,9 @@ def plot_barrier(results: Results, *, panel: int = 0, ax: "Axes | None" = None) 
     panel : int, default 0
         0 draws the queries against the sample size n, at one eps. 1 draws every measured game
         against n eps**2, without the proved lines.
+    methods : str or sequence of str, optional
+        The upper bounds to draw: names from `bounds.CATALOG["query_width"]`, or "published" for
+        all that a refereed paper prints. By default every bound is drawn.
     ax : matplotlib.axes.Axes, optional
         The axes to draw on. By default pyplot makes a new figure.
 
@@ -158,7 +246,7 @@ def plot_barrier(results: Results, *, panel: int = 0, ax: "Axes | None" = None) 
     Raises
     ------
     ValueError
-        If `results` do not hold this figure, or it has no such panel.
+        If `results` do not hold this figure, or it has no such panel or bound.
 
     Examples
     --------
@@ -170,7 +258,7 @@ def plot_barrier(results: Results, *, panel: int = 0, ax: "Axes | None" = None) 
     >>> ax.get_xlabel(), ax.get_ylabel()
     ('n', 'queries, k')
     """
-    return _plot(_stored(results, "barrier", panel), ax)
+    return _plot(_stored(results, "barrier", panel, methods), ax)
 
 
 def plot_sandwich(results: Results, *, panel: int = 0, ax: "Axes | None" = None) -> "Axes":
@@ -291,7 +379,11 @@ def plot_own_bound(results: Results, *, panel: int = 0, ax: "Axes | None" = None
 
 
 def plot_best_bound(
-    *, delta: float = 0.05, paper_only: bool = False, ax: "Axes | None" = None
+    *,
+    delta: float = 0.05,
+    paper_only: bool = False,
+    methods: str | Sequence[str] | None = None,
+    ax: "Axes | None" = None,
 ) -> "Axes":
     """Draw a map of which tail bound is the smallest, over the sample size and the stability.
 
@@ -306,6 +398,9 @@ def plot_best_bound(
         Whether to compare just the three bounds in Feldman and Vondrak (2018): their (3), their
         (6), and Chebyshev's inequality applied to their (5). By default the map compares
         `bounds.BEST_TAIL_METHODS`.
+    methods : str or sequence of str, optional
+        The bounds to compare instead: names from `bounds.TAIL_METHODS`, or "published" for all
+        that a refereed paper prints. It cannot be given with `paper_only`.
     ax : matplotlib.axes.Axes, optional
         The axes to draw on. By default pyplot makes a new figure.
 
@@ -322,17 +417,41 @@ def plot_best_bound(
     """
     if np.ndim(delta):
         raise ValueError(f"delta must be one number, got {delta!r}")
-    return _plot(best_bound.panel(delta, paper_only), ax)
+    if methods is None:
+        return _plot(best_bound.panel(delta, paper_only), ax)
+    if paper_only:
+        raise ValueError("give methods or paper_only, not both")
+    return _plot(_best_among(chosen_methods(methods, "tail"), delta), ax)
 
 
-def _stored(results: Results, name: str, panel: int) -> Panel:
+def _best_among(methods: set[str], delta: float) -> MapPanel:
+    """Fill the usual map again. Its regions are the vacuous one, and then each tail bound's."""
+    usual = best_bound.panel(delta, False)
+    n = np.geomspace(*usual.x_range, len(usual.cells[0]))
+    gamma = np.geomspace(*usual.y_range, len(usual.cells))[:, None]
+    values = np.full((len(usual.regions), len(gamma), len(n)), np.inf)
+    values[0] = 1
+    for region, record in enumerate(bounds.CATALOG["tail"], 1):
+        if record.name in methods:
+            values[region] = bounds.tail(n=n, gamma=gamma, delta=delta, method=record.name)
+    cells = MapPanel.spelled(values.argmin(axis=0).tolist())
+    title = f"δ = {number(delta)}, among the chosen bounds"
+    return usual.model_copy(update={"title": title, "cells": cells})
+
+
+def _stored(
+    results: Results, name: str, panel: int, methods: str | Sequence[str] | None = None
+) -> Panel:
     if not isinstance(results, Results):
         raise ValueError(f"results must come from verify or Results.load, got {results!r}")
     figures = [*results.figures, *results.spare_figures]
-    panels = next((figure.panels for figure in figures if figure.name == name), [])
+    panels = [stored for figure in figures if figure.name == name for stored in figure.panels]
     if panel not in range(len(panels)):
         raise ValueError(f"panel is {panel!r}, and these results have {len(panels)} of {name!r}")
-    return panels[panel]
+    chosen = panels[panel]
+    if methods is None or not isinstance(chosen, CurvePanel):
+        return chosen
+    return with_methods(chosen, name, methods)
 
 
 def _plot(panel: Panel, ax: "Axes | None") -> "Axes":

@@ -8,13 +8,15 @@ from typing import Any
 from verification._execution.folder import PathName
 from verification._harness.driver import Progress
 from verification._own.additions.claim import Claim
-from verification._own.additions.profile import profile_with
+from verification._own.additions.profile import added_families, profile_with
 from verification._report.files import PROFILE_FIGURES
+from verification._report.methods import with_published_curves
 from verification._results import Origin, Results
 from verification._running import checked_seed, run_and_report
 from verification._suites.build import profile_of
 from verification._suites.schema import read_suite
 from verification._topics.profiles import built_in_profile
+from verification._topics.stability import sweep
 
 
 def verify(
@@ -89,11 +91,14 @@ def verify(
     """
     if suite is None and str(profile).lower().endswith(".toml"):
         profile, suite = None, profile
+    families: sweep.Families = {}
+    published_only = False
     if suite is None:
         chosen, usual_seed = built_in_profile("quick" if profile is None else profile), 0
     elif profile is None:
         file = read_suite(suite)
-        chosen, usual_seed = profile_of(file), file.suite.seed
+        chosen, families = profile_of(file)
+        usual_seed, published_only = file.suite.seed, file.suite.published_only
     else:
         raise ValueError("give a suite file or a profile, not both; a suite has the key `profile`")
     seed = checked_seed(usual_seed if seed is None else seed)
@@ -104,6 +109,14 @@ def verify(
         origin = Origin(function="verify", words=[first, *(f"{name}={name}" for name in given)])
         chosen = profile_with(chosen, claims or (), witnesses or (), learners or (), seed)
         chosen, figures = replace(chosen, origin=origin), ()
+        # A suite's own instances run only for added claims.
+        families = {**added_families(chosen), **(families if claims else {})}
+
+    def complete(results: Results) -> Results:
+        if published_only:
+            results = with_published_curves(results)
+        return sweep.with_figure(chosen, families, results)
+
     return run_and_report(
         chosen,
         only=only,
@@ -113,5 +126,6 @@ def verify(
         out=out,
         scheduler=scheduler,
         progress=progress,
-        figures=figures,
+        figures=[*figures, *sweep.file_names(families)],
+        complete=complete,
     )

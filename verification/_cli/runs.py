@@ -76,9 +76,17 @@ def verify(
 
 def report(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder of an earlier run.")],
+    paper: Annotated[
+        bool,
+        typer.Option(
+            "--paper",
+            help="Also write DIR/paper/: the figures as PDF, and the tables as LaTeX and CSV.",
+        ),
+    ] = False,
 ) -> None:
     """Write a report again from DIR/results.json."""
     from verification._report.files import write_pages
+    from verification._report.paper import write_paper
     from verification._results import Results
 
     try:
@@ -86,4 +94,6 @@ def report(
     except OSError as error:
         raise ValueError(f"cannot read {error.filename}: {error.strerror}") from None
     folder = folder if folder.is_dir() else folder.parent
+    if paper:
+        print(f"Figures and tables: {write_paper(results, folder)}")
     print(f"Report: {write_pages(results, folder)}")

@@ -28,7 +28,11 @@ def check_writable(out: PathName, names: Iterable[str] = ()) -> None:
         tempfile.TemporaryFile(dir=existing).close()
     except OSError as error:
         raise ValueError(f"cannot write to the folder {out}: {error.strerror}") from None
-    if foreign := list(filter(Written(folder).is_foreign, names)):
+    _refuse(out, list(filter(Written(folder).is_foreign, names)))
+
+
+def _refuse(out: PathName, foreign: list[str]) -> None:
+    if foreign:
         raise ValueError(
             f"the folder {out} holds {', '.join(foreign)}, which gapcheck did not write and will "
             "not overwrite; move what is yours, or choose another folder"
@@ -73,11 +77,7 @@ def replace_files(
     """
     check_writable(out, files)
     with held(out) as work:
-        for name, content in files.items():
-            with (work / name).open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
+        _stage(work, files)
         folder, written = work.parent, Written(work.parent)
         for name in filter(written.is_ours, {*files, *stale}):
             older = folder / name
@@ -89,6 +89,35 @@ def replace_files(
         for name in files:
             (work / name).replace(folder / name)
         written.note(files)
+
+
+def replace_listed_files(out: PathName, files: Mapping[str, bytes]) -> None:
+    """Make these the only files of gapcheck's in a folder where it goes by its list alone.
+
+    People edit and copy the files of a paper, so their form says nothing of whose they are.
+    """
+    check_writable(out)
+    folder = Path(out)
+    written = Written(folder)
+    _refuse(out, [name for name, content in files.items() if written.is_in_the_way(name, content)])
+    with held(out) as work:
+        _stage(work, files)
+        for name in sorted(written.listed()):
+            if written.was_edited(name) and (folder / name).read_bytes() != files.get(name):
+                _set_aside(folder / name)
+            elif name not in files:
+                (folder / name).unlink()
+        for name in files:
+            (work / name).replace(folder / name)
+        written.note(files)
+
+
+def _stage(work: Path, files: Mapping[str, bytes]) -> None:
+    for name, content in files.items():
+        with (work / name).open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
 
 
 def _set_aside(file: Path) -> None:

@@ -36,6 +36,16 @@ class Written:
         content = _content(self._folder / name)
         return self.digests.get(name) == _digest(content) or _has_our_form(content)
 
+    def listed(self) -> set[str]:
+        """Return the files in the folder that the list names, edited or not."""
+        present = self._folder.iterdir() if self._folder.is_dir() else ()
+        return {file.name for file in present if file.name in self.digests and file.is_file()}
+
+    def is_in_the_way(self, name: str, content: bytes) -> bool:
+        """Whether writing `content` would lose a file that the list does not name."""
+        path = self._folder / name
+        return os.path.lexists(path) and name not in self.listed() and _content(path) != content
+
     def is_foreign(self, name: str) -> bool:
         return os.path.lexists(self._folder / name) and not self.is_ours(name)
 

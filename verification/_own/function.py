@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,7 @@ from verification._results import Results
 from verification._running import checked_seed, run_and_report
 from verification._statistics.widened import Widened
 from verification._text import instance_name
+from verification._topics.stability import sweep
 from verification._topics.stability.claims import STABLE, THEOREMS, TOPIC
 from verification._topics.stability.instances import GAP
 from verification._types import MOST_TRIALS
@@ -137,7 +139,7 @@ def check_stability(
     -------
     StabilityResults
         Every check with its verdict. `lead` says what the search found at each n, and `neighbours`
-        holds the samples.
+        holds the samples. With several n, `plot_sweep` draws the quantiles against the bounds.
 
     Raises
     ------
@@ -195,6 +197,7 @@ def check_stability(
     )
     if out is not None:
         rehearse([profile.subjects[1].instance])
+    families = {name: [case.name for case in cases]}
     results = run_and_report(
         profile,
         only=only,
@@ -203,7 +206,8 @@ def check_stability(
         jobs=jobs,
         out=out,
         scheduler=scheduler,
-        figures=(),
+        figures=sweep.file_names(families),
+        complete=partial(sweep.with_figure, profile, families),
     )
     found = {case.n: case.neighbours for case in cases if case.searched}
     return StabilityResults(**dict(results), neighbours=found)

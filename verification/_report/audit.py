@@ -20,11 +20,16 @@ def gap(audit: AuditRecord) -> str:
     return f"At n = {audit.n:,} the gap on unseen data is about {size}, as measured {how}."
 
 
+def is_void(audit: AuditRecord) -> bool:
+    """Whether it took its scaling from the rows that it fitted, as version 0.1.0 did."""
+    return audit.set_aside is None and audit.n == audit.training_rows
+
+
 def guarantee(audit: AuditRecord) -> str:
     if not audit.guarantees:
         return f"The stability guarantees are inapplicable: {'; '.join(audit.inapplicable)}."
     is_about_model = audit.n == audit.training_rows - len(audit.set_aside or ())
-    if is_about_model and audit.set_aside is None:
+    if is_void(audit):
         return (
             "This stored audit took its scaling from the rows that it fitted, which its γ does not "
             "cover. The limits derived from that γ are no guarantee; run the audit again."

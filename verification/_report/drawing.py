@@ -4,6 +4,7 @@ import io
 import itertools
 import math
 from contextlib import AbstractContextManager
+from typing import Any
 
 import matplotlib as mpl
 import numpy as np
@@ -27,7 +28,7 @@ _DASHES = (
     *((), (3, 1.5), (6, 2, 1, 2), (1, 1.5)),
 )
 _MARKERS = "os^Dv"
-_SHADE, _YELLOW = "#EBEBEB", "#F0E442"
+_SHADE, _YELLOW, _INK = "#EBEBEB", "#F0E442", "#222222"
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -37,6 +38,16 @@ def plain_text() -> AbstractContextManager[None]:
 
 
 def png(record: FigureRecord) -> bytes:
+    return _saved(record, format="png", dpi=110, metadata={"Software": None})
+
+
+def pdf(record: FigureRecord) -> bytes:
+    """Embed TrueType fonts, as publishers ask, and no date, so that one record gives one file."""
+    with mpl.rc_context({"pdf.fonttype": 42}):
+        return _saved(record, format="pdf", metadata={"CreationDate": None})
+
+
+def _saved(record: FigureRecord, **options: Any) -> bytes:
     columns = min(record.columns, len(record.panels))
     rows = math.ceil(len(record.panels) / columns)
     with plain_text():
@@ -47,9 +58,12 @@ def png(record: FigureRecord) -> bytes:
         across = 3 if len(handles) < 10 else 4
         # Fixed margins, in inches: an automatic layout draws every figure twice.
         below = 0.85 + 0.2 * max(3, math.ceil(len(handles) / across))
-        height = 3.7 * rows - 0.55 + below
+        title_lines = max(len(panel.title.splitlines()) for panel in record.panels)
+        extra = 0.2 * max(0, title_lines - 2)
+        height = (3.7 + extra) * rows - 0.55 + below
         figure.set_size_inches(10.5, height)
-        figure.subplots_adjust(0.075, below / height, 0.98, 1 - 0.5 / height, 0.32, 0.36)
+        top, between = 1 - (0.5 + extra) / height, 0.36 + extra / 2.5
+        figure.subplots_adjust(0.075, below / height, 0.98, top, 0.32, between)
         figure.legend(
             handles.values(),
             handles.keys(),
@@ -58,7 +72,7 @@ def png(record: FigureRecord) -> bytes:
             frameon=False,
             fontsize=9.5,
         )
-        figure.savefig(buffer := io.BytesIO(), format="png", dpi=110, metadata={"Software": None})
+        figure.savefig(buffer := io.BytesIO(), **options)
     return buffer.getvalue()
 
 
@@ -85,6 +99,8 @@ def _power_of_ten(value: float, _: int) -> str:
 def _draw_curves(panel: CurvePanel, ax: Axes) -> dict[str, Artist]:
     handles = {series.label: _draw_series(series, ax) for series in panel.series}
     ax.grid(alpha=0.25)
+    if measured := [series for series in panel.series if series.intervals]:
+        _draw_intervals(measured, ax)
     if ax.get_ylim()[1] < 100 * ax.get_ylim()[0]:
         ax.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     if (level := panel.vacuous_from) is not None and ax.get_ylim()[1] > level:
@@ -94,17 +110,42 @@ def _draw_curves(panel: CurvePanel, ax: Axes) -> dict[str, Artist]:
     return handles
 
 
+def _draw_intervals(measured: list[Series], ax: Axes) -> None:
+    """A logarithmic axis has no place for 0 or less, so such a value goes on its lower edge."""
+    for series in measured:
+        ends = zip(series.points, series.intervals, strict=True)
+        ax.update_datalim([(x, end) for (x, _), both in ends for end in both if end > 0])
+        ax.update_datalim(series.points, updatey=False)
+    ax.autoscale_view()
+    bottom, _ = ax.set_ylim(ax.get_ylim())
+    for series in measured:
+        (x, y), (low, high) = np.transpose(series.points), np.transpose(series.intervals)
+        width = 4 if series.style else 1.2  # two series at one n show through each other
+        ends_shown = np.maximum(low, bottom), np.maximum(high, bottom)
+        ax.vlines(x, *ends_shown, color=_INK, linewidth=width, alpha=0.3 if series.style else 1)
+        if (off := x[y <= 0]).size:
+            ax.scatter(off, np.full_like(off, bottom), marker="v", color=_INK, clip_on=False)
+    sizes = sorted({x for series in measured for x, _ in series.points})
+    if sizes[-1] < 100 * sizes[0]:  # too narrow to hold two powers of ten for certain
+        ax.set_xticks(sizes if len(sizes) <= 5 else [sizes[0], sizes[len(sizes) // 2], sizes[-1]])
+
+
 def _draw_series(series: Series, ax: Axes) -> Artist:
     x, y = np.reshape([point for point in series.points if min(point) > 0], (-1, 2)).T
     if series.role == "measured":
         marker = _MARKERS[series.style % len(_MARKERS)]
-        return ax.plot(x, y, marker, color="#222222", markerfacecolor="white", markersize=5)[0]
+        face = "none" if series.intervals else "white"  # a short interval shows through
+        return ax.plot(x, y, marker, color=_INK, markerfacecolor=face, markersize=5)[0]
     if series.role in ("lower", "estimate"):
         return ax.plot(x, y, "-" if series.role == "lower" else ":", color="black", linewidth=2)[0]
     style = series.style % len(_COLOURS)
     dashes = _DASHES[style]  # a dashed line goes on top, so that one it coincides with shows too
     zorder = 3 if dashes else 2
-    return ax.plot(x, y, color=_COLOURS[style], linestyle=(0, dashes), zorder=zorder)[0]
+    dots = "." if series.method else ""  # where the bound was checked
+    (line,) = ax.plot(x, y, color=_COLOURS[style], linestyle=(0, dashes), marker=dots)
+    # Once the colours run out, they come again on thicker lines.
+    line.set(zorder=zorder, linewidth=line.get_linewidth() * (1 + series.style // len(_COLOURS)))
+    return line
 
 
 def _draw_histogram(panel: HistogramPanel, ax: Axes) -> dict[str, Artist]:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from verification._execution.folder import PathName, check_writable, replace_files
 from verification._report.markdown import render
+from verification._report.paper import remove_stale_paper
 from verification._results import FILE_NAME, Results
 
 REPORT_NAME = "report.md"
@@ -17,7 +18,7 @@ PROFILE_FIGURES = (
     "second_moment_against_n",
     "tail",
 )
-ALL_FIGURES = (*PROFILE_FIGURES, "gaps", "own_bound")
+ALL_FIGURES = (*PROFILE_FIGURES, "gaps", "own_bound", "sweep")
 
 
 def check_report_folder(out: PathName, figures: Iterable[str]) -> None:
@@ -30,7 +31,8 @@ def write_report(results: Results, out: PathName) -> Path:
 
     The files are results.json, report.md and a PNG for each figure. They replace an earlier run's,
     whose other figures are deleted. An earlier file that you have edited is kept under another
-    name, such as earlier-report.md.
+    name, such as earlier-report.md. What `gapcheck report --paper` made from other results is
+    removed too.
 
     Parameters
     ----------
@@ -59,16 +61,17 @@ def write_report(results: Results, out: PathName) -> Path:
     ...     report.name, Results.load(folder).checks == results.checks
     ('report.md', True)
     """
-    return _write({FILE_NAME: results.to_json().encode()} | _pages(results), out)
+    return _write(results, {FILE_NAME: results.to_json().encode()} | _pages(results), out)
 
 
 def write_pages(results: Results, out: PathName) -> Path:
     """Write the report and the figures, and leave `results.json` as it is."""
-    return _write(_pages(results), out)
+    return _write(results, _pages(results), out)
 
 
-def _write(files: dict[str, bytes], out: PathName) -> Path:
+def _write(results: Results, files: dict[str, bytes], out: PathName) -> Path:
     replace_files(out, files, stale=map(_file_of, ALL_FIGURES))
+    remove_stale_paper(results, out)
     return Path(out) / REPORT_NAME
 
 

@@ -75,7 +75,7 @@ def _environment() -> Environment:
         "code": _code,
         "block": _block,
         "number": _number,
-        "slack": _slack,
+        "slack": slack_text,
         "counted": counted,
         "grouped": "{:,}".format,
         "rounded_up": rounded_up,
@@ -111,7 +111,7 @@ def _number(value: float | None, digits: int = 4) -> str:
     return "–" if value is None else number(value, digits)
 
 
-def _slack(value: float | None) -> str:
+def slack_text(value: float | None) -> str:
     """Show 1 only for a bound that is attained."""
     if value is None or abs(value - 1) < 1e-9:
         return _number(value)

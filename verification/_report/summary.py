@@ -16,6 +16,8 @@ from verification._results import (
     Results,
     TableRecord,
     Topic,
+    caveat_of,
+    outcome_of,
 )
 from verification._text import counted
 
@@ -45,7 +47,7 @@ class ClaimSummary:
 
     @property
     def is_derived(self) -> bool:
-        return "derived in docs/" in self.claim.source
+        return caveat_of(self.claim) == "derived"
 
     @property
     def control(self) -> str:
@@ -126,7 +128,7 @@ def undecided(results: Results) -> list[list[Check]]:
 
 def verdict_counts(checks: Sequence[Check]) -> str:
     """Count verdicts. A `holds` that the envelope implies is counted as trivial instead."""
-    counts = Counter("trivial" if c.trivial and c.verdict == "holds" else c.verdict for c in checks)
+    counts = Counter(map(outcome_of, checks))
     return ", ".join(f"{counts[v]:,} {v}" for v in _VERDICT_ORDER if counts[v]) or "no checks"
 
 

@@ -25,6 +25,8 @@ from verification._results.run import (
     SampleRecord,
     Topic,
     Verdict,
+    caveat_of,
+    outcome_of,
 )
 
 __all__ = [
@@ -50,4 +52,6 @@ __all__ = [
     "TableRecord",
     "Topic",
     "Verdict",
+    "caveat_of",
+    "outcome_of",
 ]

@@ -15,6 +15,14 @@ class Series(Record):
     role: Literal["upper", "lower", "measured", "estimate"]
     style: Annotated[int, Field(ge=0)]  # series of one role and style look alike in every figure
     points: list[tuple[float, float]]
+    intervals: list[tuple[float, float]] = []  # if any, the low and high end for each point
+    method: str = ""  # for a bound that was checked, its method or the id of a user's claim
+
+    @model_validator(mode="after")
+    def _has_an_interval_for_each_point(self) -> Self:
+        if self.intervals and len(self.intervals) != len(self.points):
+            raise ValueError("intervals must be empty or as long as points")
+        return self
 
 
 class CurvePanel(Record):

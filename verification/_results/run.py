@@ -3,13 +3,16 @@
 import json
 import os
 from pathlib import Path
-from typing import Any, Literal, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
 
 from pydantic import ValidationError, field_validator, model_validator
 
 from verification._results.audit import AuditRecord
 from verification._results.base import Record
 from verification._results.exhibits import FigureRecord, TableRecord
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Kind: TypeAlias = Literal["theorem", "lower_bound", "observation", "erratum", "control"]
 Relation: TypeAlias = Literal["<=", ">=", "==", "~"]
@@ -21,6 +24,12 @@ Parameters: TypeAlias = dict[str, Any]  # JSON scalars
 FILE_NAME = "results.json"
 MEANT_TO_FAIL = ("control", "erratum")
 _FORMAT = 1
+# The sources that version 0.1.0 stored for these do not say that a part of each is derived.
+_DERIVED_BUT_UNMARKED = (
+    "stability.tail.chebyshev",
+    "stability.tail.bkz",
+    "adaptive.width.gaussian_transfer",
+)
 
 
 class Exceedance(Record):
@@ -131,6 +140,11 @@ class Check(Record):
         return self.refuted != (self.kind in MEANT_TO_FAIL)
 
 
+def outcome_of(check: Check) -> str:
+    """Return the verdict, or "trivial" for a `holds` that any learner would get."""
+    return "trivial" if check.trivial and check.verdict == "holds" else check.verdict
+
+
 class LeftOut(Record):
     """A check that the planner expected its evidence not to decide, and that it did not."""
 
@@ -149,6 +163,13 @@ class ClaimRecord(Record):
     note: str
     control_of: str | None
     topic: str = ""
+
+
+def caveat_of(claim: ClaimRecord) -> Literal["derived", "preprint", ""]:
+    """Say why no person has refereed a claim, if its source shows that."""
+    if "derived in docs/" in claim.source or claim.id in _DERIVED_BUT_UNMARKED:
+        return "derived"
+    return "preprint" if "preprint" in claim.source else ""
 
 
 class Topic(Record):
@@ -224,8 +245,9 @@ class Results(Record):
     figures : list of FigureRecord
         The data of the report's figures.
     spare_figures : list of FigureRecord
-        The data of figures that the same trials fill, about claims that did not run. Only the
-        functions `plot_*` draw them.
+        The data of figures that the same trials fill, about claims that did not run, and the
+        panels of a long sweep that the report has no room for. Only the functions `plot_*` draw
+        them.
     tables : list of TableRecord
         The report's tables, each with its `title`, `caption`, `header` and `rows` as text.
     topics : list of Topic
@@ -340,6 +362,48 @@ class Results(Record):
             first = error.errors()[0]
             place = ".".join(map(str, first["loc"])) or "top level"
             raise ValueError(f"{file} is not a gapcheck result: {place}: {first['msg']}") from None
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """Give the checks as a table, with one row for each.
+
+        Count passes in the column `outcome`, not `verdict`. It is the verdict, except that it says
+        "trivial" where the bound holds and would hold for any learner. The checks in `left_out`
+        have no row.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The fields of each `Check`, at full precision, with `outcome` and `unexpected`. The
+            interval is `low` and `high`, and the exceedance is `exceedance_count`,
+            `exceedance_rate`, `exceedance_low` and `exceedance_high`. `caveat` is "derived" or
+            "preprint" for a claim whose source says so, and otherwise empty. Then each setting,
+            such as `n` or `delta`, has a column. A setting whose name is taken gets the prefix
+            `param_`. A number that a check lacks is a missing value.
+
+        Examples
+        --------
+        >>> from verification import verify
+        >>> table = verify(only="stability.mean@memorizer,n=100,*", jobs=1).to_pandas()
+        >>> table[["n", "gamma", "estimate", "outcome"]]
+             n  gamma  estimate outcome
+        0  100  0.010     0.010   holds
+        1  100  0.100     0.100   holds
+        2  100  0.316     0.316   holds
+        """
+        from verification._results.frame import frame  # pandas is slow to import
+
+        caveats = {claim.id: caveat_of(claim) for claim in self.claims}
+        return frame(
+            [
+                check.model_dump()
+                | {
+                    "caveat": caveats[check.claim],
+                    "outcome": outcome_of(check),
+                    "unexpected": check.unexpected,
+                }
+                for check in self.checks
+            ]
+        )
 
     def to_json(self) -> str:
         """Give the text of results.json, which `load` reads back from a file.

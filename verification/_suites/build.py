@@ -4,6 +4,7 @@ import functools
 import itertools
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import MISSING, fields, replace
 from fnmatch import fnmatchcase
@@ -14,13 +15,14 @@ import numpy as np
 from estimators import (
     Population,
 )
-from verification._catalog.learners import LEARNERS, ignores_order
+from verification._catalog.learners import LEARNERS, STABILITY_THEOREMS, ignores_order
 from verification._harness.claims import Claim, Profile, Subject
-from verification._results import Origin
+from verification._results import Origin, caveat_of
+from verification._suites.formulas import Formula
 from verification._suites.schema import Learner, Place, SuiteFile
 from verification._tables import ReadOptions, read_table
 from verification._tables.encoding import one_hot, standardized
-from verification._text import nearest
+from verification._text import exactly, nearest
 from verification._topics.applications.claims import unstable
 from verification._topics.applications.instances import Searched
 from verification._topics.applications.suite import change_subject, with_premises
@@ -28,17 +30,24 @@ from verification._topics.profiles import PROFILES, all_claims, built_in_profile
 from verification._topics.stability import claims as stability
 from verification._topics.stability.grids import witness_gamma, witness_subjects
 from verification._topics.stability.instances import TABLES, LearnerOnTable, checked_size
+from verification._topics.stability.sweep import Families
 
 MOST_INSTANCES = 10_000
 _USUAL_TRIALS = 500
 _KINDS = {record.name: record.type for record in LEARNERS if record.in_suite_files}
 
 
-def profile_of(file: SuiteFile) -> Profile:
+def profile_of(file: SuiteFile) -> tuple[Profile, Families]:
+    """Return the run, and which of its instances are one learner or witness at several n."""
     suite = file.suite
     file.require(["profile"], "profile", suite.profile, PROFILES)
     _refuse_a_huge_grid(file)
-    claims, own = _claims(file), [*_witnesses(file), *_learners(file)]
+    claims, witnesses, learners = _claims(file), [*_witnesses(file)], [*_learners(file)]
+    families = defaultdict(list)
+    for title, subject in [*learners, *witnesses]:
+        if stability.STABLE in subject.roles:
+            families[title].append(subject.instance.name)
+    own = [subject for _, subject in [*witnesses, *learners]]
     own = list({(s.instance.name, *s.roles): s for s in own}.values())  # a cell may come twice
     base = built_in_profile(suite.profile)
     # The file's instances take the place of the profile's, for every claim that they can serve.
@@ -60,7 +69,7 @@ def profile_of(file: SuiteFile) -> Profile:
         origin=Origin(words=["gapcheck", "verify", str(file.path)]),
         leaves_out=not own and not suite.trials,
     )
-    return with_premises(whole)
+    return with_premises(whole), families
 
 
 def _claims(file: SuiteFile) -> tuple[Claim, ...]:
@@ -69,6 +78,9 @@ def _claims(file: SuiteFile) -> tuple[Claim, ...]:
         if not (found := {name for name in known if fnmatchcase(name, pattern)}):
             message = f"no claim matches {pattern!r}{nearest(pattern, known)}"
             raise file.error(["claims", place], message, pattern)
+        if file.suite.published_only and not (found := found & _published()):
+            message = f"every claim that matches {pattern!r} is derived or from a preprint"
+            raise file.error(["claims", place], f"{message}, and published_only is true", pattern)
         chosen |= found
     return tuple(
         claim
@@ -77,8 +89,17 @@ def _claims(file: SuiteFile) -> tuple[Claim, ...]:
     )
 
 
+def _published() -> set[str]:
+    """The check of a learner's γ is always kept, because the checks of its gap rest on it."""
+    claims = [claim for claim in all_claims() if not caveat_of(claim.record())]
+    kept = {theorem.claim_id for theorem in STABILITY_THEOREMS}
+    kept |= {claim.id for claim in claims if claim.control_of is None}
+    return kept | {claim.id for claim in claims if claim.control_of in kept}
+
+
 def _settings(learner: Learner) -> dict[str, list[Any]]:
-    return learner.model_dump(exclude={"kind", "tables", "n", "trials"}, exclude_none=True)
+    others = ("kind", "tables", "n", "trials")
+    return {key: values for key, values in learner if key not in others and values is not None}
 
 
 def _refuse_a_huge_grid(file: SuiteFile) -> None:
@@ -95,7 +116,8 @@ def _refuse_a_huge_grid(file: SuiteFile) -> None:
         raise file.error(["grid"], message)
 
 
-def _witnesses(file: SuiteFile) -> Iterator[Subject]:
+def _witnesses(file: SuiteFile) -> Iterator[tuple[str, Subject]]:
+    """Yield each subject, after a title that it shares with its like at the other n."""
     grid, chosen = file.suite.grid, file.suite.witnesses
     if chosen is None:
         return
@@ -103,18 +125,26 @@ def _witnesses(file: SuiteFile) -> Iterator[Subject]:
         raise file.error(["witnesses"], "give gamma or exponent")
     deltas, sampled = tuple(dict.fromkeys(chosen.delta or grid.delta)), _deltas(file)
     for n in grid.n:
-        for gamma in [*(chosen.gamma or ()), *(witness_gamma(n, e) for e in chosen.exponent or ())]:
+        gammas = [(f"γ = {exactly(gamma)}", gamma) for gamma in chosen.gamma or ()]
+        gammas += [(f"γ ≈ n**-{exactly(e)}", witness_gamma(n, e)) for e in chosen.exponent or ()]
+        for rule, gamma in gammas:
             try:
-                yield from witness_subjects(n, gamma, deltas, 50_000, sampled)
+                for subject in witness_subjects(n, gamma, deltas, 50_000, sampled):
+                    yield f"{_head(subject)}, {rule}", subject
             except ValueError as error:
                 raise file.error(["witnesses"], f"at n = {n:,}: {error}") from None
+
+
+def _head(subject: Subject) -> str:
+    return subject.instance.name.partition(",")[0]
 
 
 def _deltas(file: SuiteFile) -> tuple[float, ...]:
     return tuple(dict.fromkeys(file.suite.grid.delta))
 
 
-def _learners(file: SuiteFile) -> Iterator[Subject]:
+def _learners(file: SuiteFile) -> Iterator[tuple[str, Subject]]:
+    """Yield each subject, after a title that it shares with its like at the other n."""
     suite, table = file.suite, functools.cache(functools.partial(_population, file))
     for index, spec in enumerate(suite.learners):
         place, settings = ["learners", index], _settings(spec)
@@ -124,15 +154,30 @@ def _learners(file: SuiteFile) -> Iterator[Subject]:
             spec.tables, spec.n or suite.grid.n, *settings.values()
         ):
             population = table(name, "squared" in values)
+            given = dict(zip(settings, values, strict=True))
+            at_n = {key: _value_at(file, [*place, key], given[key], n) for key in given}  # type: ignore[list-item]
             try:
-                learner = _KINDS[spec.kind](**dict(zip(settings, values, strict=True)))
+                learner = _KINDS[spec.kind](**at_n)
                 instance = LearnerOnTable(learner, name, population, checked_size(learner, n))
                 search = change_subject(Searched(instance, rounds=2))  # it derives γ, or refuses
             except ValueError as error:
-                raise file.error(place, f"on {name}: {error}") from None  # type: ignore[arg-type]
+                where = name if at_n == given else f"{name} at n = {n:,}"
+                raise file.error(place, f"on {where}: {error}") from None  # type: ignore[arg-type]
             roles = stability.stable_roles(ignores_order(learner))
-            yield Subject(instance, trials, roles, {"delta": _deltas(file)})
-            yield search
+            gaps = Subject(instance, trials, roles, {"delta": _deltas(file)})
+            words = [f"{key} = {exactly(value)}" for key, value in given.items() if key != "loss"]
+            title = ", ".join([_head(gaps), *words])
+            yield title, gaps
+            yield title, search
+
+
+def _value_at(file: SuiteFile, place: Place, setting: object, n: int) -> object:
+    if not isinstance(setting, Formula):
+        return setting
+    try:
+        return setting.at(n)
+    except ValueError as error:
+        raise file.error(place, str(error), setting.text) from None
 
 
 def _check_learner(file: SuiteFile, place: Place, spec: Learner) -> None:

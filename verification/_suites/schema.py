@@ -2,8 +2,9 @@
 
 import re
 import tomllib
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeAlias, TypeVar
 
@@ -13,11 +14,13 @@ from pydantic import (
     ConfigDict,
     Field,
     ValidationError,
+    WrapValidator,
     model_validator,
 )
 from pydantic_core import PydanticCustomError
 
 from verification._execution.folder import PathName
+from verification._suites.formulas import Formula
 from verification._text import nearest
 from verification._types import LARGEST_SAMPLE, MOST_TRIALS
 
@@ -36,6 +39,23 @@ _Positive: TypeAlias = Annotated[float, Field(gt=0)]
 _Chance: TypeAlias = Annotated[float, Field(gt=0, lt=1)]
 _Count: TypeAlias = Annotated[_Whole, Field(ge=1, le=MOST_TRIALS)]
 _Size: TypeAlias = Annotated[_Whole, Field(ge=2, le=LARGEST_SAMPLE)]
+
+
+def _number_or_formula(given: object, as_number: Callable[[Any], Any], *, is_count: bool) -> Any:
+    if not isinstance(given, str):
+        return as_number(given)
+    try:
+        return Formula(given, is_count)
+    except ValueError as error:
+        raise PydanticCustomError("formula", "{cause}", {"cause": str(error)}) from None
+
+
+_Setting: TypeAlias = Annotated[
+    _Positive, WrapValidator(partial(_number_or_formula, is_count=False))
+]
+_CountSetting: TypeAlias = Annotated[
+    _Count, WrapValidator(partial(_number_or_formula, is_count=True))
+]
 
 
 class _Section(BaseModel):
@@ -81,26 +101,30 @@ class TableFile(_Section):
 
 
 class Learner(_Section):
-    """Every combination of its lists is run, on each of its tables and at each n."""
+    """Every combination of its lists is run, on each of its tables and at each n.
+
+    A numeric setting that the file gives as text is a `Formula`.
+    """
 
     kind: str
     tables: _Several[str] = ["anes96"]
     n: _Several[_Size] | None = None
     trials: _Count | None = None
     loss: _Several[str] | None = None
-    lam: _Several[_Positive] | None = None
-    radius: _Several[_Positive] | None = None
-    step: _Several[_Positive] | None = None
-    steps: _Several[_Count] | None = None
-    epochs: _Several[_Count] | None = None
-    eps: _Several[_Positive] | None = None
-    parts: _Several[_Count] | None = None
+    lam: _Several[_Setting] | None = None
+    radius: _Several[_Setting] | None = None
+    step: _Several[_Setting] | None = None
+    steps: _Several[_CountSetting] | None = None
+    epochs: _Several[_CountSetting] | None = None
+    eps: _Several[_Setting] | None = None
+    parts: _Several[_CountSetting] | None = None
 
 
 class Suite(_Section):
     format: Literal[1] = 1
     claims: _Several[str] = ["stability.*"]
     controls: bool = True
+    published_only: bool = False
     profile: str = "quick"
     trials: _Count | None = None
     budget: _Chance = 1e-3
@@ -157,6 +181,8 @@ def read_suite(name: PathName) -> SuiteFile:
         first = error.errors()[0]
         if first["type"] == "key":
             place, message = (*first["loc"], first["ctx"]["key"]), first["msg"]
+        elif first["type"] == "formula":
+            place, message = first["loc"], first["msg"]
         else:
             got = "" if first["type"] == "missing" else f", got {first['input']!r}"
             place, message = first["loc"], first["msg"].lower() + got

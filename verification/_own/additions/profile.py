@@ -18,6 +18,7 @@ from verification._own.unit_bound import UnitBound, stable_subjects
 from verification._results import Results
 from verification._topics.profiles import all_claims
 from verification._topics.stability.claims import STABLE, THEOREMS, TOPIC
+from verification._topics.stability.sweep import Families, families_of
 
 _EXACT_DELTAS = (0.05, 1e-3, 1e-6)
 
@@ -73,6 +74,17 @@ def profile_with(
         budget=base.budget,
         leaves_out=base.leaves_out,
         lead=lead,
+    )
+
+
+def added_families(profile: Profile) -> Families:
+    """Group the added witnesses and learners, which are the subjects of the built-in theorems."""
+    built_in = {theorem.id for theorem in THEOREMS}
+    return families_of(
+        subject.instance.name
+        for claim in profile.claims
+        if claim.id in built_in and not isinstance(claim.runs_on, str)
+        for subject in claim.runs_on
     )
 
 
