@@ -4,12 +4,13 @@ import tracemalloc
 import numpy as np
 import pytest
 from scipy import sparse
+from scipy.sparse import csr_matrix
 from sklearn.linear_model import LogisticRegression
 
 import estimators
 from estimators import GradientDescent, Population, RegularizedERM, TrialError, sample_gaps
 from estimators._learners import wide
-from verification import guarantee
+from verification import check_stability, guarantee
 
 LEARNERS = [
     kind(loss=loss, radius=radius, **settings)
@@ -157,3 +158,9 @@ def test_whatever_needs_a_dense_table_says_so():
             sample_gaps(learner, thin, n=10, trials=1)
     with pytest.raises(ValueError, match="must be dense here"):
         estimators.measure_stability(RegularizedERM(lam=1), thin, n=10)
+
+
+def test_a_users_function_is_not_given_sparse_rows():
+    population = Population.from_arrays(csr_matrix(np.eye(2)), [0, 1])
+    with pytest.raises(ValueError, match="must be dense"):
+        check_stability(lambda S, z: 0, table=population, n=2, gamma=1)

@@ -91,6 +91,7 @@ class LearnerRecord:
     type: type[Any]
     label: str
     stability: Callable[[Any, Population, float], Stability]
+    is_linear: bool = False  # it returns weights in a ball, so the linear envelope holds for it
     in_suite_files: bool = True
 
 
@@ -138,13 +139,20 @@ def _falsely_declared(learner: NearestNeighbour, population: Population, n: floa
 
 
 LEARNERS = (
-    LearnerRecord(name="erm", type=RegularizedERM, label="ERM", stability=_erm),
-    LearnerRecord(name="gd", type=GradientDescent, label="gradient descent", stability=_descent),
+    LearnerRecord(name="erm", type=RegularizedERM, label="ERM", stability=_erm, is_linear=True),
+    LearnerRecord(
+        name="gd",
+        type=GradientDescent,
+        label="gradient descent",
+        stability=_descent,
+        is_linear=True,
+    ),
     LearnerRecord(
         name="averaged_sgd",
         type=AveragedSGD,
         label="averaged SGD",
         stability=_averaged_sgd,
+        is_linear=True,
         in_suite_files=False,  # it sums over every sequence of rows, so it needs a tiny table
     ),
     LearnerRecord(
@@ -152,6 +160,7 @@ LEARNERS = (
         type=FixedOrderSGD,
         label="SGD in a fixed order",
         stability=_fixed_order_sgd,
+        is_linear=True,
     ),
     LearnerRecord(
         name="private_predictor",

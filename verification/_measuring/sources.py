@@ -25,6 +25,10 @@ class TableSource:
         if isinstance(table, Population):
             if weights is not None:
                 raise ValueError("a Population has its own weights, so weights must be None")
+            if not isinstance(table.X, np.ndarray):
+                raise ValueError(
+                    "table must be dense, as M gets its rows; build it from X.toarray()"
+                )
             y = table.y if table.y.dtype.kind == "f" else table.y.astype(object)
             return cls(np.column_stack([table.X, y]), table.weights)
         points = np.array(table)

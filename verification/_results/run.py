@@ -72,10 +72,11 @@ class Check(Record):
         The value that the claim gives on this instance. None if the check is inapplicable.
     estimate : float or None
         The measured statistic. For a tail it is the 1 - delta quantile, and on an exact law it is
-        the low end of the enclosure. None if the check is inapplicable.
+        the low end of the enclosure. None if the check is inapplicable, or was vacuous before any
+        trial and so was not measured.
     interval : (float, float) or None
         A confidence interval for the statistic, or an enclosure of it if the evidence is exact.
-        None if the check is inapplicable.
+        None wherever `estimate` is.
     verdict : str
         One of these:
 
@@ -86,7 +87,8 @@ class Check(Record):
         - "inapplicable": an assumption of the claim is unmet or unknown.
         - "consistent" or "inconsistent": a measurement agrees with a stated value, or does not.
     trivial : bool
-        Whether the bound is known to hold here for any learner, stable or not.
+        Whether the bound is known to hold here without stability: for any learner on the table, or
+        for any linear model in the ball.
     reason : str
         Why the check got its verdict.
     slack : float or None
@@ -226,7 +228,7 @@ class Results(Record):
         The number of trials for every sampled instance, or None if each had its profile's number.
     budget : float
         The most probability that any sampled check's interval misses its true value. It is split
-        equally over the sampled checks, before `only` filters them.
+        equally over the sampled checks that are not vacuous, before `only` filters them.
     versions : dict of str to str
         The versions of the software that ran.
     timing : dict of str to float

@@ -227,7 +227,8 @@ def _excess_table(learners: Sequence[ExcessRisk], evidence: Evidence) -> TableRe
     return TableRecord(
         title="Excess risk",
         caption="Each learner runs at the λ or the step that minimises its bound, and is "
-        "measured against the population's own optimum in the ball.",
+        "measured against the population's own optimum in the ball. The bounds are gapcheck's "
+        "own derivations, which no person has refereed.",
         header=["Learner", "Proved at δ = 0.05", "Measured 95% quantile"],
         rows=rows,
         topic=TOPIC.name,

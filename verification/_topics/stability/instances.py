@@ -8,10 +8,7 @@ import numpy as np
 
 from estimators import (
     AlignedMemorizer,
-    AveragedSGD,
     ExactLaw,
-    FixedOrderSGD,
-    GradientDescent,
     Memorizer,
     Population,
     RegularizedERM,
@@ -32,8 +29,6 @@ from verification._types import LARGEST_ORDERED_SAMPLE, LARGEST_SAMPLE, Array
 GAP = "gap"
 MINORANT = "minorant"  # a witness's gap where that is known, and -1 elsewhere
 TABLES = {"anes96": anes96, "randhie": randhie, "easy": easy_population, "hard": hard_population}
-# Each has the loss of a linear model in the ball of its `constants`, or an average of such losses.
-_LINEAR_MODELS = (RegularizedERM, GradientDescent, FixedOrderSGD, AveragedSGD)
 
 
 @dataclass(frozen=True)
@@ -86,7 +81,8 @@ class LearnerOnTable:
         return {GAP: Column(-width, width, of_table, linear=self._linear_envelope())}
 
     def _linear_envelope(self) -> LinearEnvelope | None:
-        if type(self.learner) not in _LINEAR_MODELS:  # a subclass may do anything
+        record = learner_record(type(self.learner))
+        if record is None or not record.is_linear:
             return None
         known = self.learner.constants(self.population)
         return LinearEnvelope(known.lipschitz, known.radius, self.n, known.loss_range)
