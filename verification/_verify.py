@@ -118,7 +118,7 @@ def verify(
         return sweep.with_figure(chosen, families, results)
 
     return run_and_report(
-        chosen,
+        sweep.with_needs(chosen, families),
         only=only,
         seed=seed,
         trials=trials,

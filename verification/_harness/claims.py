@@ -123,6 +123,8 @@ class Profile:
     topics: tuple[Topic, ...] = ()
     budget: float = 1e-3  # bounds the chance that any sampled check's interval misses
     shown: tuple[Subject, ...] = ()  # sampled for the exhibits, even if no check needs them
+    # Names of the instances whose quantiles a figure draws, so that even vacuous ones are measured.
+    swept: frozenset[str] = frozenset()
     leaves_out: bool = True  # False: a check with too few trials is inconclusive
     origin: Origin | None = None
     lead: Callable[[Results], list[str]] = lambda _: []

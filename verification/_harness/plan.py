@@ -91,7 +91,9 @@ def plan(profile: Profile, trials: int | None = None) -> list[Planned]:
         usual = 0 if subject.unmet else own[subject.instance.name]
         count = (trials or usual) if usual else 0
         affordable = max(usual, count) if profile.leaves_out else None
-        checks.append(_screened(Planned(claim, subject, settings, count, 0.0, affordable)))
+        check = Planned(claim, subject, settings, count, 0.0, affordable)
+        is_drawn = subject.instance.name in profile.swept and "delta" in settings
+        checks.append(check if is_drawn else _screened(check))
     if len({check.id for check in checks}) < len(checks):
         raise ValueError(f"the profile {profile.name!r} plans a check twice")
 

@@ -199,7 +199,7 @@ def check_stability(
         rehearse([profile.subjects[1].instance])
     families = {name: [case.name for case in cases]}
     results = run_and_report(
-        profile,
+        sweep.with_needs(profile, families),
         only=only,
         seed=seed,
         trials=count,

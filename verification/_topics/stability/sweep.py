@@ -3,7 +3,7 @@
 import itertools
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import bounds
@@ -71,6 +71,12 @@ def families_of(names: Iterable[str]) -> Families:
 def file_names(families: Families) -> list[str]:
     """Name the figure if a run of these families may draw it."""
     return [NAME] if any(len(members) > 1 for members in families.values()) else []
+
+
+def with_needs(profile: Profile, families: Families) -> Profile:
+    """Have a family's quantiles measured at every n, even where all of the bounds are vacuous."""
+    swept = (name for members in families.values() if len(members) > 1 for name in members)
+    return replace(profile, swept=frozenset(swept))
 
 
 def with_figure(profile: Profile, families: Families, results: Results) -> Results:
