@@ -48,13 +48,28 @@ def test_the_report_is_short_and_opens_with_plain_answers_and_one_figure(quick, 
     assert "gapcheck verify --profile quick --seed 0\n" in report
 
 
-def test_the_opening_figure_holds_the_two_bounds_and_the_measurement(quick):
+@pytest.mark.parametrize("delta", [0.05, 1e-6])
+def test_the_opening_figure_holds_the_two_bounds_and_the_best_witness(quick, delta):
     witness, _, _ = opening_figure(quick).panels
-    published, best, measured = (dict(series.points)[0.05] for series in witness.series)
-    point = {"n": 1e6, "gamma": 1e-3, "delta": 0.05}
-    assert published == pytest.approx(math.sqrt((16e-6 + 2e-6) / 0.05))
-    assert best == bounds.tail(**point, symmetric=True)
-    assert measured == pytest.approx(bounds.tail_lower(**point, method="memorizer"))
+    published, best, measured = (dict(series.points)[delta] for series in witness.series)
+    point = {"n": 1e6, "gamma": 1e-3, "delta": delta}
+    chebyshev = math.sqrt((16e-6 + 2e-6) / delta)
+    main = 8 * math.sqrt((2e-3 + 1e-6) * math.log(8 / delta))
+    assert published == pytest.approx(min(chebyshev, main))
+    assert best == bounds.tail(**point)
+    assert measured == pytest.approx(bounds.tail_lower(**point))
+
+
+@pytest.mark.parametrize("n", [1e4, 1e6, 1e8])
+def test_stability_beats_uniform_convergence_where_the_report_says(quick_folder, quick, n):
+    report = (quick_folder / "report.md").read_text("utf-8")
+    assert re.search(r"below about 1/\(3√n\).*below about 1/\(5n\)", report)
+    uniform = (1 + math.sqrt(math.log(20) / 2)) / math.sqrt(n)  # LR = 1/2 and B = 1
+    for method, stated in (("best", 1 / (3 * math.sqrt(n))), ("published", 1 / (5 * n))):
+        below, above = bounds.tail(
+            n=n, gamma=[0.9 * stated, 1.1 * stated], delta=0.05, method=method, symmetric=True
+        )
+        assert below < uniform < above
 
 
 def test_the_table_of_slacks_uses_the_best_witness_as_the_sandwich_does(quick):
@@ -68,8 +83,16 @@ def test_the_table_of_slacks_uses_the_best_witness_as_the_sandwich_does(quick):
 def test_the_report_gives_the_three_slacks_and_the_coins_caveat(quick):
     found = dict(Story(quick).learners)
     assert "at most 2.0" in found["Orthogonal points"]
-    assert "slack of 2.83" in found["The marks problem"]
-    assert re.search(r"slack of 1\.13.*only the bound's allowance", found["A biased coin"])
+    assert re.search(r"slack of 2\.83.*main bound.*slack of 2,950", found["The marks problem"])
+    assert re.search(
+        r"derived.*slack of 1\.13.*n = 1e6.*only the bound's allowance", found["A biased coin"]
+    )
+
+
+def test_the_report_says_how_many_queries_the_attacks_had():
+    reference = Results.load(Path(__file__).parents[2] / "reports" / "reference")
+    first = Story(reference).attacks[0]
+    assert re.search(r"more than 0\.25.*1,897,883 for the attack as.*50 to 150 for", first)
 
 
 def test_every_link_of_the_report_leads_somewhere(quick, quick_folder):

@@ -13,19 +13,42 @@ def _agreeing(results: Results, claim: str) -> list[Check]:
     return checks if is_agreed else []
 
 
-def _games(checks: list[Check]) -> str:
+def _won(checks: list[Check]) -> str:
     won = sum(round((check.estimate or 0) * check.trials) for check in checks)
+    return f"{won:,} of {sum(check.trials for check in checks):,}"
+
+
+def _sizes(checks: list[Check]) -> str:
+    return " or ".join(f"{n:,}" for n in sorted({check.params["n"] for check in checks}))
+
+
+def _games(checks: list[Check]) -> str:
     mechanisms = counted(len({check.params["mechanism"] for check in checks}), "mechanism")
-    sizes = " or ".join(f"{n:,}" for n in sorted({check.params["n"] for check in checks}))
-    played = sum(check.trials for check in checks)
-    return f"{won:,} of {played:,} games, against {mechanisms} on samples of {sizes} points"
+    return f"{_won(checks)} games, against {mechanisms} on samples of {_sizes(checks)} points"
+
+
+def _span(checks: list[Check], setting: str) -> str:
+    values = sorted({check.params[setting] for check in checks})
+    return f"{values[0]:,}" if len(values) == 1 else f"{values[0]:,} to {values[-1]:,}"
+
+
+def _queries_allowed(checks: list[Check]) -> str:
+    printed = [check for check in checks if check.params["analyst"] == "algorithm2"]
+    faster = [check for check in checks if check not in printed]
+    parts = []
+    if printed:
+        parts.append(f"{_span(printed, 'rounds')} for the attack as its paper prints it")
+    if faster:
+        parts.append(f"{_span(faster, 'rounds')} for gapcheck's faster variant of the attack")
+    return f"Each game allowed as many queries as its mechanism called for: {', and '.join(parts)}."
 
 
 def attacks_answer(results: Results) -> str:
     if checks := _agreeing(results, "adaptive.lower_bound.natural"):
         return (
-            "An analyst who reuses a data set forced a wrong answer or an overfitted query in "
-            f"{_games(checks)}."
+            "An analyst who reuses a data set can force a wrong or overfitted answer, given enough "
+            f"questions. It did so in {_won(checks)} attempts, on samples of "
+            f"{_sizes(checks)} points."
         )
     return ""
 
@@ -33,19 +56,21 @@ def attacks_answer(results: Results) -> str:
 def attack_sentences(results: Results) -> Iterator[str]:
     if checks := _agreeing(results, "adaptive.lower_bound.natural"):
         yield (
-            "The analyst wins a game if some answer is wrong by more than a set amount, or if its "
-            f"last query overfits by that much. It won {_games(checks)}. Those mechanisms look "
-            "only at the sample."
-        )
-    if checks := _agreeing(results, "adaptive.lower_bound.masked"):
-        yield (
-            "Other mechanisms also try a query on points outside the sample. With its queries "
-            f"scrambled there, the analyst won {_games(checks)}."
+            "The analyst wins a game if some answer is wrong by more than "
+            f"{_span(checks, 'eps')}, or if its last query overfits by that much. It won "
+            f"{_games(checks)}. {_queries_allowed(checks)}"
         )
     for check in _agreeing(results, "adaptive.barrier.n"):
         yield (
-            "Noise delays that defeat. The number of queries that the noisy mechanism survives "
-            f"grew as n to the power {number(check.estimate or 0)}, where theory says 2."
+            "A larger sample holds out longer. The number of queries that a noisy mechanism "
+            f"survives grew as n to a fitted power of {number(check.estimate or 0)}, where theory "
+            "says 2."
+        )
+    if checks := _agreeing(results, "adaptive.lower_bound.masked"):
+        yield (
+            "A mechanism could defend itself by also trying a query on points outside its sample. "
+            "An analyst who masks its queries, so that they look random on those points, won "
+            f"{_games(checks)}."
         )
     plain = _agreeing(results, "adaptive.published.reusable_holdout")
     guarded = _agreeing(results, "adaptive.published.reusable_holdout.thresholdout")
@@ -60,10 +85,11 @@ def attack_sentences(results: Results) -> Iterator[str]:
     if held and not any(check.refuted for check in widths):
         yield (
             f"{counted(len(held), 'guarantee')} on a mechanism's error held against the built-in "
-            "analysts, each for the number of queries that it allows."
+            "analysts, each up to the number of queries that it allows."
         )
     for check in _agreeing(results, "composition.failure"):
         yield (
-            "Such guarantees can fail when combined. Outputs that are each harmless alone revealed "
-            f"the whole sample together, in all {check.trials:,} runs."
+            "Safety does not always survive combination. In a separate construction, outputs that "
+            "are each harmless alone revealed the whole sample together, in all "
+            f"{check.trials:,} runs."
         )

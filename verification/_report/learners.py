@@ -1,10 +1,11 @@
 """How close real learners came to the bounds, in sentences."""
 
 from collections.abc import Iterator
+from statistics import median
 
 from verification._report.summary import slack_text
 from verification._report.tightness import TAILS
-from verification._results import Check, Results
+from verification._results import Check, Results, caveat_of
 from verification._text import number
 
 _PUBLIC_TABLES = ("anes96", "randhie")
@@ -31,6 +32,11 @@ def _slack(check: Check) -> float:
     return check.slack
 
 
+def _rounded(slack: float) -> str:
+    """Keep two digits, as a simulated slack is no more certain than that."""
+    return slack_text(float(number(slack, 2)))
+
+
 def _on_public_tables(results: Results) -> list[Check]:
     return [
         check
@@ -43,15 +49,30 @@ def learners_answer(results: Results) -> str:
     sentences = []
     if usual := _on_public_tables(results):
         sentences.append(
-            "On large samples of real data, the bounds on rare gaps are at least "
-            f"{slack_text(min(map(_slack, usual)))} times the gap."
+            "On large resamples of real tables, the closest bound is about "
+            f"{_rounded(min(map(_slack, usual)))} times the gap."
         )
     if hard := _earned(results, "erm.hinge.orthogonal,"):
         sentences.append(
-            "On a problem built to test stability, the bound on the mean gap is only "
-            f"{number(max(map(_slack, hard)), 2)} times the gap."
+            "On a problem built to test stability, a learner's average gap is about "
+            f"{1 / max(map(_slack, hard)):.0%} of the most that theory allows."
         )
     return " ".join(sentences)
+
+
+def _main_bound_on(instance: str, results: Results) -> str:
+    tails = _earned(results, f"{instance},", is_tail=True)
+    slacks = [_slack(check) for check in tails if check.claim == "stability.tail.feldman_vondrak"]
+    if not slacks:
+        return ""
+    return (
+        f" Feldman and Vondrák's main bound held there with a slack of {slack_text(min(slacks))}."
+    )
+
+
+def _mark(check: Check, results: Results) -> str:
+    caveat = next(caveat_of(claim) for claim in results.claims if claim.id == check.claim)
+    return f" ({caveat})" if caveat else ""
 
 
 def learner_sentences(results: Results) -> Iterator[tuple[str, str]]:
@@ -60,35 +81,36 @@ def learner_sentences(results: Results) -> Iterator[tuple[str, str]]:
         yield (
             "Real data",
             "Samples of 10,000 points or more were drawn, with replacement, from small public "
-            "tables. Every tail bound was at least "
-            f"{slack_text(min(map(_slack, usual)))} times the gap.",
+            "tables. The least slack of any tail bound was about "
+            f"{_rounded(min(map(_slack, usual)))}, and the median about "
+            f"{_rounded(median(map(_slack, usual)))}. These are estimates from simulation.",
         )
     if checks := _earned(results, "erm.hinge.orthogonal,"):
         sizes = [check.params["n"] for check in checks]
         yield (
             "Orthogonal points",
-            "Each point is a new direction with a random label, so ERM can only memorize. The "
-            f"bound on its mean gap had a slack of at most {slack_text(max(map(_slack, checks)))}, "
-            f"at every n tried from {number(min(sizes))} to {number(max(sizes))}.",
+            "Each point is a new direction with a random label, so a learner can only memorize. "
+            "For ERM with the hinge loss, the bound on the mean gap had a slack of at most "
+            f"{slack_text(max(map(_slack, checks)))}. That was at every n tried from "
+            f"{number(min(sizes))} to {number(max(sizes))}, with a penalty chosen for each n.",
         )
     if checks := _earned(results, "gd.marks,"):
         check = max(checks, key=lambda check: check.params["n"])
-        headline = _earned(results, "gd.marks,", is_tail=True)
-        is_tested = any(c.claim == "stability.tail.feldman_vondrak" for c in headline)
         yield (
             "The marks problem",
             "This is a convex problem in infinitely many dimensions, on which only stability keeps "
             "the gap small. For gradient descent the bound on the mean gap had a slack of "
             f"{slack_text(check.slack)}, at n = {number(check.params['n'])} and γ = "
             f"{number(check.params['gamma'] * check.params['n'] ** 0.5, 2)}/√n."
-            + (" Feldman and Vondrák's main bound held there too." if is_tested else ""),
+            + _main_bound_on(check.instance, results),
         )
     on_coin = _earned(results, "erm.hinge.coin,", is_tail=True)
     if checks := [check for check in on_coin if check.params["delta"] <= 1e-6]:
         check = min(checks, key=_slack)
         yield (
             "A biased coin",
-            f"ERM learns the coin's bias. The best tail bound had a slack of "
-            f"{slack_text(check.slack)}, at δ = {number(check.params['delta'])}. That tests only "
+            f"ERM learns the coin's bias. The best tail bound{_mark(check, results)} had a slack "
+            f"of {slack_text(check.slack)}, at n = {number(check.params['n'])} and "
+            f"δ = {number(check.params['delta'])}. That tests only "
             "the bound's allowance for sampling error, as an unstable learner would meet it too.",
         )

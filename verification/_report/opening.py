@@ -1,17 +1,14 @@
 """The figure that opens a long report. It is made from the checks, so any stored run gives it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import bounds
+from verification._report.tightness import best_witness, is_at_point
 from verification._results import Check, CurvePanel, FigureRecord, Results, Series
 
 NAME = "summary"
-# A preprint's bound is shown among the claims, and is nobody's best.
-_TAILS = {f"stability.tail.{r.name}" for r in bounds.CATALOG["tail"] if r.status != "preprint"}
-
-
-def _is_witness(check: Check) -> bool:
-    return check.instance.startswith("memorizer,n=1e6,gamma=0.001,")
+# Those of `bounds.tail` by default: no preprint's bound, and none that needs a further assumption.
+_TAILS = {f"stability.tail.{name}" for name in bounds.BEST_TAIL_METHODS}
 
 
 def _is_coin(check: Check) -> bool:
@@ -26,46 +23,69 @@ def _is_on_survey(check: Check) -> bool:
     return bool(0.8 < params["gamma"] / params["loss_range"] * params["n"] ** 0.5 < 1.25)
 
 
-_PANELS: tuple[tuple[str, str, Callable[[Check], bool]], ...] = (
-    ("a function built to overfit\nn = 1e6, γ/B = 1/√n", "delta", _is_witness),
-    ("a real learner on a hard problem\nhinge ERM on a coin, n = 1e4", "delta", _is_coin),
-    ("a real learner on survey data\nγ/B = 1/√n, δ = 0.05", "n", _is_on_survey),
-)
-
-
 def opening_figure(results: Results) -> FigureRecord | None:
     tails = [c for c in results.checks if c.claim in _TAILS and c.bound is not None]
-    panels = []
-    for title, variable, is_shown in _PANELS:
-        if panel := _panel(title, variable, [check for check in tails if is_shown(check)]):
-            panels.append(panel)
+    worst = [check for check in tails if is_at_point(check)]
+    coin = [check for check in tails if _is_coin(check)]
+    survey = [check for check in tails if _is_on_survey(check)]
+    candidates = [
+        _panel(
+            "learners built to overfit\nn = 1e6, γ/B = 0.001",
+            "delta",
+            worst,
+            _quantiles(worst, "delta") | best_witness(results.checks),
+        ),
+        _panel(
+            "a real learner that comes close\nERM on a coin, n = 1e4",
+            "delta",
+            coin,
+            _quantiles(coin, "delta"),
+        ),
+        _panel(
+            "a real learner on resampled\nsurvey data, γ/B = 1/√n, δ = 0.05",
+            "n",
+            survey,
+            _quantiles(survey, "n"),
+        ),
+    ]
+    panels = [panel for panel in candidates if panel]
     if not panels:
         return None
     return FigureRecord(
         name=NAME,
         title="The published bound, the best bound and the measured gap",
-        caption="Each circle is the gap that a learner passes with probability δ, computed or "
-        "simulated. A true bound must stay above the circles, and a tight one stays near them. The "
-        "published bound is the best that Feldman and Vondrák's paper gives. The "
-        "best bound is mostly one that gapcheck derived, and that no person has refereed. The "
-        "lines join the points at which the bounds were computed. In the shaded band a bound says "
-        "nothing.",
+        caption="Each circle is the gap that a learner reaches with probability δ, computed or "
+        "simulated. Of the learners built to overfit, the one with the largest gap is shown. A "
+        "true bound must stay above the circles, and a tight one stays near them. The best bound "
+        "is mostly one that gapcheck derived, and that no person has refereed. In the shaded band "
+        "a bound is vacuous: it rules nothing out.",
         columns=3,
         panels=[*panels],
     )
 
 
-def _panel(title: str, variable: str, checks: Sequence[Check]) -> CurvePanel | None:
-    published, best, measured = {}, dict[float, float](), {}
+def _quantiles(checks: Sequence[Check], variable: str) -> dict[float, float]:
+    """Give the largest quantile of the gap at each value of the variable, over the loss's range."""
+    found: dict[float, float] = {}
+    for check in checks:
+        if check.estimate is not None and not _is_about_size(check):
+            x, gap = check.params[variable], check.estimate / check.params["loss_range"]
+            found[x] = max(found.get(x, gap), gap)
+    return found
+
+
+def _panel(
+    title: str, variable: str, checks: Sequence[Check], measured: dict[float, float]
+) -> CurvePanel | None:
+    published, best = {}, dict[float, float]()
     for check in checks:
         assert check.bound is not None
         point = {name: check.params[name] for name in ("n", "gamma", "delta", "loss_range")}
         x, width = point[variable], point["loss_range"]
-        published[x] = bounds.tail(**point, method="published") / width
+        if x not in published:
+            published[x] = bounds.tail(**point, method="published") / width
         best[x] = min(best.get(x, published[x]), check.bound / width)
-        is_one_sided = not _is_about_size(check)
-        if is_one_sided and check.estimate is not None:
-            measured[x] = check.estimate / width
+    measured = {x: gap for x, gap in measured.items() if x in best}
     if len(measured) < 2:
         return None
     return CurvePanel(

@@ -1,4 +1,4 @@
-"""The conclusions that open a report of many claims."""
+"""The conclusions that open the page of claims, in a report of many."""
 
 import math
 from collections.abc import Sequence
@@ -23,10 +23,10 @@ class Overview:
 
 
 def overview(rows: Sequence[ClaimSummary]) -> Overview | None:
-    stated = [row for row in rows if row.claim.kind in ("theorem", "lower_bound")]
+    stated = [row for row in rows if row.is_theorem]
     if len(stated) < _FEWEST:
         return None
-    earned = [row for row in stated if is_earned(row)]
+    earned = [row for row in stated if row.is_earned]
     theorems = [
         row
         for row in earned
@@ -36,30 +36,19 @@ def overview(rows: Sequence[ClaimSummary]) -> Overview | None:
     for row in sorted(theorems, key=lambda row: row.slack or 0):
         band = next(name for limit, name in _BANDS if (row.slack or 0) < limit)
         bands.setdefault(band, []).append(row)
-    shares = (
-        (
-            row,
-            sum(check.verdict == "vacuous" for check in row.checks)
-            / max(1, len(row.checks) + len(row.left_out)),
-        )
-        for row in stated
-    )
+    shares = [(row, _vacuous_share(row)) for row in stated]
     return Overview(
         stated=len(stated),
         derived=sum(row.is_derived for row in stated),
         earned=len(earned),
         controlled=sum(row.control == "refuted" for row in stated),
-        unearned=[row for row in stated if not is_earned(row)],
-        errata=[
-            row
-            for row in rows
-            if row.claim.kind == "erratum" and any(check.refuted for check in row.checks)
-        ],
+        unearned=[row for row in stated if not row.is_earned],
+        errata=[row for row in rows if row.is_shown_erratum],
         vacuous=sorted((pair for pair in shares if pair[1] > 0.25), key=lambda pair: -pair[1]),
         slacks=list(bands.items()),
     )
 
 
-def is_earned(row: ClaimSummary) -> bool:
-    holds = any(check.verdict == "holds" and not check.trivial for check in row.checks)
-    return holds and not any(check.refuted for check in row.checks)
+def _vacuous_share(row: ClaimSummary) -> float:
+    vacuous = sum(check.verdict == "vacuous" for check in row.checks)
+    return vacuous / max(1, len(row.checks) + len(row.left_out))

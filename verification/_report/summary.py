@@ -50,9 +50,27 @@ class ClaimSummary:
         return caveat_of(self.claim) == "derived"
 
     @property
+    def is_theorem(self) -> bool:
+        return self.claim.kind in ("theorem", "lower_bound")
+
+    @property
+    def is_refuted(self) -> bool:
+        return any(check.refuted for check in self.checks)
+
+    @property
+    def is_earned(self) -> bool:
+        """Whether it holds somewhere without being trivial, and is refuted nowhere."""
+        holds = any(outcome_of(check) == "holds" for check in self.checks)
+        return holds and not self.is_refuted
+
+    @property
+    def is_shown_erratum(self) -> bool:
+        return self.claim.kind == "erratum" and self.is_refuted
+
+    @property
     def control(self) -> str:
         if not self.controls:
-            return "not run" if self.claim.kind in ("theorem", "lower_bound") else "–"
+            return "not run" if self.is_theorem else "–"
         return "refuted" if all(check.refuted for check in self.controls) else "NOT REFUTED"
 
     @property

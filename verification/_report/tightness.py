@@ -1,6 +1,6 @@
 """How far the bounds on a stable learner's gap are from the largest gap that was found."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import bounds
 from verification._report.methods import PUBLISHED_LABEL
@@ -21,21 +21,19 @@ def tightness_table(rows: Sequence[ClaimSummary]) -> TableRecord | None:
     shown = [row for row in rows if row.claim.id in TAILS and row.slack]
     if not shown:
         return None
+    gaps = _largest_gaps(rows)
     return TableRecord(
         title="The slack of each tail bound",
         caption="The table gives the slack of each tail bound for stable learners. The first two "
-        "columns of numbers are for n = 1e6 and γ = 0.001, against the largest gap that a witness "
-        "reached. The last is the least slack anywhere in this run, which for most bounds is at a "
-        "γ so small that stability hardly matters. Numbers in brackets are equations of Feldman "
-        "and Vondrák (2018), and (6) is their main bound. McDiarmid, Chebyshev and BKZ rest on "
-        "known inequalities, and are marked as derived because gapcheck supplied a step or the "
-        "constants. The influence, race and degree bounds are named after their proofs.",
+        "columns of numbers are for n = 1e6 and γ = 0.001, against the best witness. The last is "
+        "the least slack anywhere in this run, which for most bounds is at a γ so small that "
+        "stability hardly matters.",
         header=["Bound", "Status", *(f"δ = {number(delta)}" for delta in _DELTAS), "At best"],
         rows=[
             [
                 TAILS[row.claim.id],
                 caveat_of(row.claim) or "published",
-                *(_cell(row, delta, _largest_gap(rows, delta)) for delta in _DELTAS),
+                *(_cell(row, delta, gaps.get(delta)) for delta in _DELTAS),
                 slack_text(row.slack),
             ]
             for row in shown
@@ -43,27 +41,41 @@ def tightness_table(rows: Sequence[ClaimSummary]) -> TableRecord | None:
     )
 
 
-def _at_point(row: ClaimSummary, delta: float) -> list[Check]:
-    wanted = _POINT | {"delta": delta}
-    return [c for c in row.checks if "witness" in c.params and wanted.items() <= c.params.items()]
+def is_at_point(check: Check) -> bool:
+    return "witness" in check.params and _POINT.items() <= check.params.items()
 
 
-def _largest_gap(rows: Sequence[ClaimSummary], delta: float) -> float | None:
-    """The checks of the lower bounds have every witness's quantile, or a limit below it."""
-    lower = [row for row in rows if row.claim.id.startswith("stability.lower.tail.")]
-    gaps = [check.estimate for row in lower for check in _at_point(row, delta) if check.estimate]
-    return max(gaps, default=None)
+def best_witness(checks: Iterable[Check]) -> dict[float, float]:
+    """For each δ, give the largest 1 − δ quantile of the gap that a witness has at the point.
+
+    The checks of the lower bounds have every witness's quantile, or a limit below it.
+    """
+    gaps: dict[float, float] = {}
+    for check in checks:
+        if (
+            check.claim.startswith("stability.lower.tail.")
+            and is_at_point(check)
+            and check.estimate
+        ):
+            delta = check.params["delta"]
+            gaps[delta] = max(gaps.get(delta, 0), check.estimate)
+    return gaps
+
+
+def _largest_gaps(rows: Sequence[ClaimSummary]) -> dict[float, float]:
+    return best_witness(check for row in rows for check in row.checks)
 
 
 def _bound(row: ClaimSummary, delta: float) -> float | None:
-    return next((check.bound for check in _at_point(row, delta)), None)
+    found = (c.bound for c in row.checks if is_at_point(c) and c.params["delta"] == delta)
+    return next(found, None)
 
 
 def _cell(row: ClaimSummary, delta: float, gap: float | None) -> str:
     bound = _bound(row, delta)
     if bound is None or gap is None:
         return "–"
-    return "says nothing" if bound >= 1 else slack_text(bound / gap)
+    return "vacuous" if bound >= 1 else slack_text(bound / gap)
 
 
 def tightness_answer(rows: Sequence[ClaimSummary]) -> str:
@@ -75,14 +87,15 @@ def tightness_answer(rows: Sequence[ClaimSummary]) -> str:
         if row.claim.id in TAILS and caveat_of(row.claim) != "preprint"
         if (bound := _bound(row, delta))
     }
-    main, gap = values.get("stability.tail.feldman_vondrak"), _largest_gap(rows, delta)
+    main, gap = values.get("stability.tail.feldman_vondrak"), _largest_gaps(rows).get(delta)
     if main is None or gap is None:
         return ""
     published = bounds.tail(n=_POINT["n"], gamma=_POINT["gamma"], delta=delta, method="published")
     sentence = (
-        "At n = 1e6, γ = 0.001 and δ = 0.05, Feldman and Vondrák's main bound is "
-        f"{slack_text(main / gap)} times the largest gap that an artificial stable learner "
-        f"reached. The best that their paper gives is {slack_text(published / gap)} times that gap."
+        "Take n = 1e6, γ = 0.001 and δ = 0.05. An artificial stable learner reaches a gap of "
+        f"{number(gap)} with probability δ. Feldman and Vondrák's main bound is "
+        f"{slack_text(main / gap)} times that. The best published bound, from another result in "
+        f"their paper, is {slack_text(published / gap)} times it."
     )
     if (least := min(values.values())) < published:
         sentence += f" The best that gapcheck derived is {slack_text(least / gap)} times it."
