@@ -1,5 +1,6 @@
 """The manual's commands and links. Its Python examples run as doctests."""
 
+import codeop
 import re
 import runpy
 import shlex
@@ -44,7 +45,9 @@ def test_every_command_runs_and_prints_the_output_that_is_quoted(page, capsys):
 
 
 @pytest.mark.parametrize(
-    "words", [words for page in PAGES for words in commands(page, "console")], ids=" ".join
+    "words",
+    sorted({tuple(words) for page in PAGES for words in commands(page, "console")}),
+    ids=" ".join,
 )
 def test_every_long_command_is_accepted_and_planned(words, monkeypatch, capsys):
     def stop(*_):
@@ -53,6 +56,16 @@ def test_every_long_command_is_accepted_and_planned(words, monkeypatch, capsys):
     monkeypatch.setattr(driver, "hired", stop)
     assert main(words) == 3
     assert "the run failed: planned" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "page", [*PAGES, *sorted(ROOT.glob("docs/api/*.md"))], ids=lambda page: page.name
+)
+def test_every_example_is_complete_when_typed_at_the_prompt(page):
+    """The prompt needs an empty line after a `def` or a loop, and doctest does not."""
+    for example in re.findall(r"^ *>>> .*(?:\n *\.\.\.(?: .*)?$)*", page.read_text("utf-8"), re.M):
+        typed = "\n".join(line.lstrip()[4:] for line in example.splitlines())
+        assert codeop.compile_command(typed) is not None, example
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
