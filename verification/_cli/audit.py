@@ -6,11 +6,14 @@ from typing import Annotated, Any
 
 import typer
 
+from verification._cli.file_flags import FileFlags, with_file_flags
 from verification._cli.options import Jobs, Out, Scheduler, flag_words, option, whole_number
 from verification._text import printable
 
 
+@with_file_flags
 def audit(
+    file_flags: FileFlags,
     data: Annotated[
         Path, typer.Argument(metavar="DATA", help="A CSV, TSV or Parquet file, or a workbook.")
     ],
@@ -62,17 +65,9 @@ def audit(
         int | None, whole_number("Trials for the gap; by default 10 to 400, by their cost.")
     ] = None,
     seed: Annotated[int, whole_number("Seed of the split and the trials.")] = 0,
-    sep: Annotated[str | None, option("CHAR", "The separator of cells, or tab.")] = None,
-    decimal: Annotated[str | None, option("CHAR", "The decimal mark: a point or a comma.")] = None,
-    encoding: Annotated[str | None, option("NAME", "Such as cp1252; UTF-8 by default.")] = None,
-    skip_rows: Annotated[int | None, whole_number("Lines above the header.")] = None,
     test_skip_rows: Annotated[
-        int | None, whole_number("The same for the --test file; by default --skip-rows.")
+        int | None, whole_number("Lines above the --test file's header; by default --skip-rows.")
     ] = None,
-    no_header: Annotated[
-        bool, typer.Option("--no-header", help="The first row is data. Name columns 1, 2, 3, ...")
-    ] = False,
-    sheet: Annotated[str | None, option("NAME", "The sheet of a workbook to read.")] = None,
     impute: Annotated[
         str | None,
         option(
@@ -111,20 +106,13 @@ def audit(
     from verification._report.audit import conclusions
     from verification._report.pages import REPORT_NAME
     from verification._results import Origin
-    from verification._tables import ReadOptions
 
-    options = ReadOptions(
-        sep=sep,
-        decimal=decimal,
-        encoding=encoding,
-        skip_rows=skip_rows,
+    options = file_flags.read_options(
         drop_empty=drop_empty,
         drop_empty_targets=drop_empty_targets,
         categorical=tuple(categorical or ()),
         ignore=tuple(ignore or ()),
         keep=tuple(keep or ()),
-        no_header=no_header,
-        sheet=sheet,
         group=group,
     )
     given: dict[str, Any] = {"learner": learner, "loss": loss, "cap": cap, "holdout": holdout}

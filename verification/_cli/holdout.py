@@ -3,10 +3,11 @@
 import csv
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
+from verification._cli.file_flags import FileFlags, with_file_flags
 from verification._cli.options import option, whole_number
 
 ledger_commands = typer.Typer(
@@ -21,14 +22,6 @@ Ledger = Annotated[Path, typer.Argument(metavar="LEDGER", help="The ledger's fil
 Table = Annotated[
     Path, typer.Argument(metavar="FILE", help="A text file, workbook or Parquet file.")
 ]
-Sep = Annotated[str | None, option("CHAR", "The separator of cells, or tab.")]
-DecimalMark = Annotated[str | None, option("CHAR", "The decimal mark: a point or a comma.")]
-Encoding = Annotated[str | None, option("NAME", "Such as cp1252; UTF-8 by default.")]
-SkipRows = Annotated[int | None, whole_number("Lines above the header.")]
-NoHeader = Annotated[
-    bool, typer.Option("--no-header", help="There is no header; the columns are named 1, 2, ...")
-]
-Sheet = Annotated[str | None, option("NAME", "The sheet of a workbook.")]
 Accept = Annotated[
     bool, typer.Option("--accept-classes", help="Allow classes that look mistyped, such as NA.")
 ]
@@ -36,7 +29,9 @@ Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 @ledger_commands.command()
+@with_file_flags
 def create(
+    file_flags: FileFlags,
     ledger: Ledger,
     file: Table,
     column: Annotated[str | None, option("COLUMN", _COLUMN, "--column", "--truth")] = None,
@@ -59,22 +54,17 @@ def create(
         bool, typer.Option("--exact-labels", help="Tell 1.1 from 1.10, and 1 from 1.0.")
     ] = False,
     accept_classes: Accept = False,
-    sep: Sep = None,
-    decimal: DecimalMark = None,
-    encoding: Encoding = None,
-    skip_rows: SkipRows = None,
-    no_header: NoHeader = False,
-    sheet: Sheet = None,
 ) -> None:
     """Write a new ledger for the true labels in FILE.
 
     For example: gapcheck holdout create test.ledger test.csv --column label
     """
+    from verification._holdout.files import read_column
     from verification._holdout.holdout import Holdout
     from verification._holdout.words import status_lines
 
     accept = accept_classes or classes is not None
-    labels = _read(file, column, accept, sep, decimal, encoding, skip_rows, no_header, sheet)
+    labels = read_column(file, column, file_flags.read_options(), accept)
     declared = None
     if classes is not None:
         rows = csv.reader("\n".join(classes).splitlines(), skipinitialspace=True)
@@ -86,32 +76,29 @@ def create(
 
 
 @ledger_commands.command()
+@with_file_flags
 def submit(
+    file_flags: FileFlags,
     ledger: Ledger,
     file: Table,
     column: Annotated[str | None, option("COLUMN", _COLUMN)] = None,
     name: Annotated[str | None, option("TEXT", "A name to keep with the answer.")] = None,
     as_json: Json = False,
     accept_classes: Accept = False,
-    sep: Sep = None,
-    decimal: DecimalMark = None,
-    encoding: Encoding = None,
-    skip_rows: SkipRows = None,
-    no_header: NoHeader = False,
-    sheet: Sheet = None,
 ) -> None:
     """Record and answer the predictions in FILE.
 
     They must be in the order of the labels. A repeat gets its first answer again, at no cost.
     """
     from verification._holdout.columns import refuse_collisions
+    from verification._holdout.files import read_column
     from verification._holdout.holdout import Holdout
     from verification._holdout.words import answer_json, answer_lines, repeat_note
 
     holdout = Holdout(ledger)
     settings = holdout.status()
     accept = accept_classes or settings.classes is not None
-    predictions = _read(file, column, accept, sep, decimal, encoding, skip_rows, no_header, sheet)
+    predictions = read_column(file, column, file_flags.read_options(), accept)
     if not accept and not settings.exact_labels:
         refuse_collisions("predictions", predictions, "pass --accept-classes to count them as one")
     answer = holdout.submit(predictions, name=name)
@@ -130,28 +117,3 @@ def status(ledger: Ledger, as_json: Json = False) -> None:
 
     found = Holdout(ledger).status()
     print(status_json(found) if as_json else "\n".join(status_lines(found)))
-
-
-def _read(
-    file: Path,
-    column: str | None,
-    accept: bool,
-    sep: str | None,
-    decimal: str | None,
-    encoding: str | None,
-    skip_rows: int | None,
-    no_header: bool,
-    sheet: str | None,
-) -> Any:
-    from verification._holdout.files import read_column
-    from verification._tables import ReadOptions
-
-    options = ReadOptions(
-        sep=sep,
-        decimal=decimal,
-        encoding=encoding,
-        skip_rows=skip_rows,
-        no_header=no_header,
-        sheet=sheet,
-    )
-    return read_column(file, column, options, accept)

@@ -7,12 +7,15 @@ from typing import Annotated, Any
 
 import typer
 
+from verification._cli.file_flags import FileFlags, with_file_flags
 from verification._cli.options import flag_words, option, whole_number
 
 _DEFAULT_OUT = Path("reports/latest")
 
 
+@with_file_flags
 def score(
+    file_flags: FileFlags,
     file: Annotated[
         Path | None,
         typer.Argument(
@@ -49,14 +52,6 @@ def score(
     exact_labels: Annotated[
         bool, typer.Option("--exact-labels", help="Tell a from A, and 1 from 1.0.")
     ] = False,
-    sep: Annotated[str | None, option("CHAR", "The separator of cells, or tab.")] = None,
-    decimal: Annotated[str | None, option("CHAR", "A comma, if 1,0 is the label 1.")] = None,
-    encoding: Annotated[str | None, option("NAME", "Such as cp1252; UTF-8 by default.")] = None,
-    skip_rows: Annotated[int | None, whole_number("Lines above the header.")] = None,
-    no_header: Annotated[
-        bool, typer.Option("--no-header", help="The columns have no names; number them from 1.")
-    ] = False,
-    sheet: Annotated[str | None, option("NAME", "The sheet of a workbook.")] = None,
     out: Annotated[
         Path | None, option("DIR", f"The folder for the report; {_DEFAULT_OUT} for a FILE.")
     ] = None,
@@ -68,26 +63,17 @@ def score(
     """
     from verification._score import report, words
     from verification._score.run import score_counts, score_table
-    from verification._tables import ReadOptions
 
-    options = ReadOptions(
-        ignore=tuple(ignore or ()),
-        keep=tuple(keep or ()),
-        drop_empty=drop_empty,
-        sep=sep,
-        decimal=decimal,
-        encoding=encoding,
-        skip_rows=skip_rows,
-        no_header=no_header,
-        sheet=sheet,
+    options = file_flags.read_options(
+        ignore=tuple(ignore or ()), keep=tuple(keep or ()), drop_empty=drop_empty
     )
     about_file: dict[str, Any] = {"truth": truth, "group": group, "exact_labels": exact_labels}
-    file_flags = flag_words(vars(options) | about_file)
+    file_words = flag_words(vars(options) | about_file)
     if file is None:
         if correct is None or of is None:
             raise ValueError("give a FILE, or two counts as in --correct 403 --of 1000")
-        if file_flags:
-            raise ValueError(f"{file_flags[0]} needs a FILE, and cannot go with --correct")
+        if file_words:
+            raise ValueError(f"{file_words[0]} needs a FILE, and cannot go with --correct")
         found = score_counts(correct, of, models, delta)
     else:
         if correct is not None or of is not None:
@@ -100,6 +86,6 @@ def score(
     if out is not None:
         flags = flag_words({"correct": correct, "of": of, "models": models, "delta": delta})
         given = [str(file)] if file else []
-        command = shlex.join(["gapcheck", "score", *given, *file_flags, *flags])
+        command = shlex.join(["gapcheck", "score", *given, *file_words, *flags])
         lines.append(f"Report: {report.write(found, out, command)}")
     print(json.dumps(report.as_dict(found), indent=2) if as_json else "\n".join(lines))
