@@ -8,7 +8,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from verification._tables.labels import label_text, label_texts
+from verification._tables.labels import distinct_labels, label_text, one_per_row
+
+
+def label_texts(labels):
+    """Read a whole column, by the steps that a score and a ledger share."""
+    positions, distinct = distinct_labels(one_per_row("labels", labels, "mend them"))
+    return [label_text(distinct[position]) for position in positions]
 
 
 @pytest.mark.parametrize(
@@ -36,17 +42,17 @@ def test_different_labels_stay_different():
 @pytest.mark.parametrize("dtype", [object, "float32", "Float32", "Int64", "category", "string"])
 def test_a_column_of_any_dtype(dtype):
     column = pd.Series([2, None, 10, 2], dtype=object).astype(dtype)
-    assert label_texts(column).tolist() == ["2", "", "10", "2"]
+    assert label_texts(column) == ["2", "", "10", "2"]
 
 
 @given(st.lists(st.one_of(st.none(), st.integers(), st.floats(), st.text("01.eaA -", max_size=4))))
 def test_a_text_does_not_depend_on_the_other_labels(labels):
-    texts = label_texts(labels).tolist()
+    texts = label_texts(labels)
     assert texts == [label_text(label) for label in labels]
-    assert label_texts(texts).tolist() == texts
+    assert label_texts(texts) == texts
 
 
 @pytest.mark.parametrize("labels", [[[1, 2], [3]], [(1, 2)], np.zeros((3, 2))])
 def test_what_is_no_label_is_refused(labels):
-    with pytest.raises(ValueError, match="must be"):
+    with pytest.raises(ValueError, match=r"must be text or a number|must have one label"):
         label_texts(labels)

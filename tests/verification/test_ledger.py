@@ -126,7 +126,7 @@ def test_a_spent_holdout_refuses_good_and_bad_predictions_alike():
         (np.full(10, np.nan), "missing value, at position 1 "),
         (np.ma.array(LABELS, mask=np.arange(10) == 4), "missing value, at position 5 "),
         ([*LABELS[:9], "Dog"], "'Dog' at position 10, counting from 1, is not a declared class"),
-        (np.ones((10, 2)), r"one class for each row, but have the shape \(10, 2\)"),
+        (np.ones((10, 2)), r"one label for each row, not the shape \(10, 2\)"),
         ([[0.5, 0.5]] * 10, "must be text or a number"),
         ("0123456789", "not a str"),
         (dict(enumerate(LABELS)), "not a dict"),

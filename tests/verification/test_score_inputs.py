@@ -190,7 +190,7 @@ SHUFFLED = pd.Series(TRUTH).sample(frac=1, random_state=0)
         ({"predictions": {"a": pd.Series(GUESS), "b": SHUFFLED}}, "different indexes"),
         ({"predictions": pd.Series(GUESS), "groups": SHUFFLED}, "different indexes"),
         ({"predictions": GUESS[1:], "truth": TRUTH}, "has 39 rows, but the truth has 40"),
-        ({"predictions": np.eye(2)[GUESS], "truth": TRUTH}, r"has shape \(40, 2\)"),
+        ({"predictions": np.eye(2)[GUESS], "truth": TRUTH}, r"not the shape \(40, 2\); turn"),
         ({"predictions": [[0.1, 0.9]] * 40, "truth": TRUTH}, "not a list or an array"),
         ({"predictions": {"a": 0.9}}, "must be a list, an array or a Series"),
         ({"predictions": {"label": TRUTH, "m": GUESS}}, "'label' may hold the true labels"),

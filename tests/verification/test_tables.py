@@ -13,7 +13,7 @@ import pytest
 from scipy import sparse
 
 from verification._tables import ReadOptions, read_table, table_of
-from verification._tables.table import LIMITS
+from verification._tables.refusals import LIMITS
 
 CLEAN = "age,rate,city,is ill\n34,0.25,Köln,yes\n51,1.125,New York,no\n29,-1200.5,Köln,no\n"
 GERMAN = CLEAN.replace(",", ";").replace(".", ",")

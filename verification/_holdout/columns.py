@@ -6,7 +6,7 @@ classes, two that differ only in unknown classes would be repeats, and would giv
 
 import hashlib
 import json
-from collections.abc import Mapping, Set
+from collections.abc import Set
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,8 +14,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from verification._tables.labels import distinct_labels, label_text, spelling
-from verification._tables.table import check_size
+from verification._tables.labels import distinct_labels, label_text, one_per_row, spelling
+from verification._tables.refusals import check_size
 
 POSITION = np.dtype("<u4")
 
@@ -53,7 +53,7 @@ def label_column(name: str, values: Any, *, exact: bool = False) -> LabelColumn:
 
     If `exact`, a label's text is as it was written. Otherwise 1.1 and 1.10 have one text.
     """
-    values = _one_per_row(name, values)
+    values = one_per_row(name, values, "turn probabilities into classes")
     if len(values) == 0:
         raise ValueError(f"there are no {name}")
     check_size(rows=len(values))
@@ -83,21 +83,3 @@ def refuse_collisions(name: str, values: Any, remedy: str) -> None:
                 f"equal as numbers, like 1.1 and 1.10; spell them alike if they are one class, or "
                 f"{remedy}"
             )
-
-
-def _one_per_row(name: str, values: Any) -> Any:
-    if isinstance(values, str | bytes | Mapping | Set) or not hasattr(values, "__len__"):
-        kind = type(values).__name__
-        raise ValueError(f"{name} must be a list, an array or a column, not a {kind}")
-    if not hasattr(values, "shape"):
-        return values
-    shape = tuple(values.shape)
-    if not shape or shape[1:] not in ((), (1,)):
-        raise ValueError(f"{name} must hold one class for each row, but have the shape {shape}")
-    if isinstance(values, pd.DataFrame):
-        return values.iloc[:, 0]
-    if isinstance(values, pd.Series | pd.Index | pd.Categorical):
-        return values
-    if isinstance(values, np.ma.MaskedArray):
-        return values.ravel().tolist()  # which has None for a masked value
-    return np.asarray(values).ravel()

@@ -14,7 +14,8 @@ import pyarrow as pa
 
 from verification._tables import ReadOptions, read_cells
 from verification._tables.labels import label_text
-from verification._tables.names import cleaned, find, shown
+from verification._tables.names import find_one
+from verification._tables.read import naming
 from verification._tables.spelling import NUMBERS, Form, forms_of, numbers_of
 
 _ACCEPT = "pass --accept-classes if it is meant"
@@ -24,7 +25,7 @@ _GROUPED = re.compile(r"[,\s'’]")  # in a number, this sets off its decimals o
 def read_column(path: Path, column: str | None, options: ReadOptions, accept: bool) -> pd.Series:
     """Return the named column, or the file's only one. If `accept`, no class is doubted."""
     frame = _cells(path, column, options)
-    try:
+    with naming(path):
         cells = frame.iloc[:, _position(column, [str(name) for name in frame.columns])]
         if cells.isna().any():
             raise ValueError(
@@ -36,8 +37,6 @@ def read_column(path: Path, column: str | None, options: ReadOptions, accept: bo
         if not accept:
             _refuse_doubtful(cells)
         return cells
-    except ValueError as error:
-        raise ValueError(f"{cleaned(path)}: {error}") from None
 
 
 def _cells(path: Path, column: str | None, options: ReadOptions) -> pd.DataFrame:
@@ -56,10 +55,7 @@ def _position(column: str | None, names: list[str]) -> int:
         if len(names) > 1:
             raise ValueError(f"it has {len(names):,} columns; name one with --column")
         return 0
-    found = find(column, names, "--column; for a title above the header, see --skip-rows")
-    if len(found) > 1:
-        raise ValueError(f"{len(found)} columns are named {shown(column)}; rename all but one")
-    return found[0]
+    return find_one(column, names, "--column; for a title above the header, see --skip-rows")
 
 
 def _texts(cells: pd.Series) -> list[str]:

@@ -2,15 +2,15 @@
 
 import os
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from verification._tables import ReadOptions, read_cells
-from verification._tables.names import find, shown
+from verification._tables.labels import one_per_row
+from verification._tables.names import find_one, shown
 from verification._text import counted
 
 ONE_MODEL = "model"  # the name of a model that came without one
@@ -38,6 +38,10 @@ class Columns:
             return f"--{name.replace('_', '-')}" + (f" {shown(value)}" if value else "")
         return f"{name}=[{shown(value)}]" if value else f"{name}=True"
 
+    @property
+    def truth_option(self) -> str:
+        return "--truth" if self.places is not None else "truth="
+
 
 def gather(predictions: Any, truth: Any, groups: Any, options: ReadOptions) -> Columns:
     """`truth` and `groups` are each None, the name of a column, or one value for each row."""
@@ -52,10 +56,7 @@ def gather(predictions: Any, truth: Any, groups: Any, options: ReadOptions) -> C
     names, texts = list(given), [str(name) for name in given]
 
     def named(name: object, purpose: str) -> Hashable:
-        found = find(str(name), texts, purpose)
-        if len(found) > 1:
-            raise ValueError(f"several columns match {shown(str(name))} ({purpose}); rename one")
-        return names[found[0]]
+        return names[find_one(str(name), texts, purpose)]
 
     taken = {named(name, "to ignore") for name in options.ignore}
     special, used = {}, []
@@ -140,42 +141,22 @@ def _lined_up(described: list[tuple[str, Any]]) -> list[pd.Series]:
             raise ValueError(f"{what} has {len(column):,} rows, but {first} has {length:,}")
     if not length:
         raise ValueError("there are no rows to score")
-    _check_indexes((what, v.index) for what, v in described if isinstance(v, _INDEXED))
+    _check_indexes(
+        [(what, v.index) for what, v in described if isinstance(v, pd.Series | pd.DataFrame)]
+    )
     return [column for _, column in columns]
 
 
-_INDEXED = (pd.Series, pd.DataFrame)
-
-
-def _check_indexes(indexes: Iterable[tuple[str, pd.Index]]) -> None:
+def _check_indexes(indexes: list[tuple[str, pd.Index]]) -> None:
     """Refuse to guess whether rows go together by their index or by their position."""
-    listed = list(indexes)
-    for what, index in listed[1:]:
-        if not index.equals(listed[0][1]):
+    for what, index in indexes[1:]:
+        if not index.equals(indexes[0][1]):
             raise ValueError(
-                f"{what} and {listed[0][0]} have different indexes; use .reindex() if the rows "
+                f"{what} and {indexes[0][0]} have different indexes; use .reindex() if the rows "
                 "go together by their index, or .to_numpy() if they do by their position"
             )
 
 
 def _column(what: str, values: Any) -> pd.Series:
-    if isinstance(values, pd.Series):
-        return values
-    if isinstance(values, pd.Index | pd.api.extensions.ExtensionArray):
-        return pd.Series(values)
-    if isinstance(values, np.ma.MaskedArray):
-        values = values.tolist()  # with None for what is masked
-    if isinstance(values, Sequence) and not isinstance(values, str | bytes):
-        return pd.Series(values, dtype=object)
-    if not hasattr(values, "__array__"):
-        raise ValueError(
-            f"{what} must be a list, an array or a Series, with one value for each row; "
-            f"got {type(values).__name__}"
-        )
-    array = np.asarray(values)
-    if array.ndim not in (1, 2) or array.size != len(array):
-        raise ValueError(
-            f"{what} must have one label for each row, but has shape {array.shape}; turn "
-            "probabilities into labels, and give several models as a DataFrame or a dict"
-        )
-    return pd.Series(array.reshape(-1), copy=False)
+    remedy = "turn probabilities into labels, and give several models as a DataFrame or a dict"
+    return pd.Series(one_per_row(what, values, remedy), copy=False)

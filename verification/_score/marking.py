@@ -150,10 +150,10 @@ def _left_out(name: str, columns: Columns) -> str:
 
 
 def _read_as_marks(columns: Columns) -> str:
-    flag = "--truth" if columns.places is not None else "truth="
     return (
         "No truth was named, so each cell was read as right (1) or wrong (0). If the cells are "
-        f"labels, these figures are not accuracies: name the true labels with {flag}."
+        "labels, these figures are not accuracies: name the true labels with "
+        f"{columns.truth_option}."
     )
 
 

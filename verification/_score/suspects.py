@@ -85,7 +85,7 @@ class Candidate:
         )
 
     def _fault_as_marks(self) -> str | None:
-        flag = "--truth" if self.columns.places is not None else "truth="
+        flag = self.columns.truth_option
         if self.rows_with(UNKNOWN):
             return (
                 f"holds {self._example(self._unknown[0])}, which means neither right (1) nor "

@@ -52,11 +52,9 @@ def sentence(found: Findings) -> str:
     measure = "mean accuracy per group" if found.groups else "accuracy"
     who = cleaned(leader.model) if found.sample else "the model"
     value = share(found, leader.accuracy)
-    if found.models == 1:
-        result, allowance = f"{who} had {_article(measure)} of {value}", ""
-    else:
+    result, allowance = f"{who} had {_article(measure)} of {value}", ""
+    if found.models > 1:
         allowance = f", allowing for its choice among {found.models:,} models"
-        result = f"{who} had {_article(measure)} of {value}"
         if len(found.standings) == found.models:
             rank = "joint highest" if found.standings[1].lead == 0 else "highest"
             result = f"{who} had the {rank} {measure}, {value}"

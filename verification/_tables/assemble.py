@@ -5,20 +5,19 @@ import functools
 import numpy as np
 import pandas as pd
 
-from verification._tables import given, identifiers, rows
+from verification._tables import given, rows
 from verification._tables.cells import Cells
 from verification._tables.columns import Column
-from verification._tables.labels import group_key
-from verification._tables.names import bare, cleaned, folded, shown
-from verification._tables.roles import Roles, by_flags, column_names, leave_out
-from verification._tables.spelling import NUMBERS, Form
-from verification._tables.table import ReadOptions, Table, digest, refusal
+from verification._tables.names import shown
+from verification._tables.refusals import refusal
+from verification._tables.roles import Roles, by_flags, leave_out
+from verification._tables.spelling import Form
+from verification._tables.table import ReadOptions, Table, digest
+from verification._tables.values import values_of
 from verification._text import counted
-from verification._types import Array, Rows
+from verification._types import Rows
 
-MOST_LABELS = 1_000
 _MOST_CAUTIONS = 10
-Values = dict[Column, Array | pd.Categorical]
 
 
 def assemble(cells: Cells, target: str, options: ReadOptions, like: Table | None) -> Table:
@@ -26,7 +25,7 @@ def assemble(cells: Cells, target: str, options: ReadOptions, like: Table | None
         raise refusal(cells.faults or ["there are no rows of data"])
     roles = by_flags(cells, target, options, like)
     kept = _choose(cells, roles, options, like)
-    values = _values(roles, options.decimal, like)
+    values = values_of(roles, options.decimal, like)
     faults = roles.faults + [fault for column in roles.columns for fault in column.faults]
     if kept[-1] == len(cells.rows) - 1:
         numbers = [v for c in roles.features if isinstance(v := values.get(c), np.ndarray)]
@@ -105,90 +104,3 @@ def _remedy(column: Column, roles: Roles, incomplete_rows: int) -> str:
     if column.has(Form.MISSING).any() and column.has(Form.TEXT).any() and not column.verbatim:
         remedy += ", or --categorical if it is a label"
     return remedy
-
-
-def _values(roles: Roles, decimal: str | None, like: Table | None) -> Values:
-    """Convert each column that can be converted. The column records its faults."""
-    models = {} if like is None else {**dict(like.features.items()), like.target.name: like.target}
-    values: Values = {}
-    numeric = []
-    for column in roles.columns:
-        model = models.get(column.name)
-        is_group = column is roles.group
-        if column.position in column.cells.unusable and not (column.verbatim or is_group):
-            column.faults.append(
-                f"column {shown(column.name)} holds dates, lists or other values that are neither "
-                f"numbers nor text; convert it, or pass --ignore {shown(column.name)}"
-            )
-        elif is_group:
-            values[column] = _labels(column, roles, None if like is None else like.groups)
-        elif model is not None and model.dtype == "category":
-            values[column] = _labels(column, roles, model)
-        elif model is None and column.is_text(column is not roles.target):
-            values[column] = _labels(column, roles, None)
-        else:
-            numeric.append(column)
-            if model is not None and not column.holds_only(Form.BOOLEAN):
-                stray = ~(column.has(*NUMBERS) | column.empty)
-                column.refuse(stray, "is not a number, unlike the training table's", "correct it")
-    marks = {mark for column in numeric for mark in column.marks()}
-    return values | {column: column.numbers(decimal, marks) for column in numeric}
-
-
-def _labels(column: Column, roles: Roles, model: pd.Series | None) -> pd.Categorical:
-    """Read labels, and check them against each other and the training table's, in `model`."""
-    labels, is_group = column.labels(), column is roles.group
-    if column not in roles.required and len(labels.categories) > MOST_LABELS:
-        column.faults.append(
-            f"column {shown(column.name)} has {len(labels.categories):,} different labels, and "
-            f"the limit is {MOST_LABELS:,}; leave it out with --ignore {shown(column.name)}"
-        )
-    if column.verbatim and not is_group:
-        return labels
-    if model is None and not is_group and column.position not in column.cells.declared_text:
-        column.check_meaning(labels)
-    trained = [] if model is None else list(model.cat.categories)
-    # A second spelling of a class changes the loss, and one of a group puts it on both sides.
-    if column in roles.required and not column.verbatim:
-        remedy = f"spell them alike, or keep them apart with --categorical {shown(column.name)}"
-        if fault := column.misspelt(labels, trained, group_key if is_group else folded, remedy):
-            column.faults.append(fault)
-    remedy = "they are read as different labels, so if they are one, spell them alike"
-    if caution := column.misspelt(labels, trained, group_key if is_group else bare, remedy):
-        column.cautions.append(caution)
-    return labels
-
-
-def unjudged(cells: Cells) -> pd.DataFrame:
-    """Return the cells under their names, without row names and empty unnamed columns."""
-    if cells.faults or not len(cells.rows):
-        raise refusal(cells.faults or ["there are no rows of data"])
-    columns = {}
-    for i, name in enumerate(column_names(cells)):
-        if identifiers.NO_NAME.fullmatch(filled_in := cleaned(cells.names[i])):
-            column = Column.of(cells, i, name, True, np.arange(len(cells.rows)), None)
-            if column.empty.all() or (
-                (filled_in or i == 0) and identifiers.holds_row_names(column)
-            ):
-                continue
-        if name in columns:
-            raise ValueError(f"several columns are named {shown(name)}; rename or remove one")
-        columns[name] = cells.labels(i) if cells.frame is None else cells.frame.iloc[:, i].array
-    if len(cells.names) == 1:
-        _refuse_blank_lines(cells)
-    frame = pd.DataFrame(columns, index=pd.Index(cells.rows))
-    if cells.empty_rows:
-        frame = frame.reindex(np.union1d(cells.rows, cells.empty_rows))
-    frame.index.name = cells.place.split()[0]
-    frame.attrs = {"blank_lines": len(cells.blank_lines), "end_is_known": cells.end_is_known}
-    return frame
-
-
-def _refuse_blank_lines(cells: Cells) -> None:
-    """In a file of one column, some programs write an empty cell as a blank line."""
-    last = max([cells.rows[-1], *cells.empty_rows])
-    if cells.blank_lines and cells.blank_lines[0] < last:
-        raise ValueError(
-            f"line {cells.blank_lines[0]} is blank, which in a file of one column may be a row; "
-            'write "" on such a line if its value is missing, and otherwise delete it'
-        )

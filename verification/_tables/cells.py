@@ -31,6 +31,11 @@ class Cells:
     blank_lines: tuple[int, ...] = ()
     end_is_known: bool = True  # a workbook does not show the empty rows at its end
 
+    @property
+    def unit(self) -> str:
+        """The word "line" or "row"."""
+        return self.place.split()[0]
+
     def where(self, row: int) -> str:
         return self.place.format(self.rows[row])
 
@@ -94,7 +99,7 @@ class Cells:
             return ""
         listed = ", ".join(map(str, self.rows[rows[1:6]]))
         more = f" and {len(rows) - 6:,} more" if len(rows) > 6 else ""
-        return f" (see also {self.place.split()[0]}{'s' if len(rows) > 2 else ''} {listed}{more})"
+        return f" (see also {self.unit}{'s' if len(rows) > 2 else ''} {listed}{more})"
 
 
 def _trimmed(cells: Any) -> pa.Array:

@@ -13,8 +13,9 @@ from verification._tables.cells import Cells
 from verification._tables.dialect import Dialect, dialect_of
 from verification._tables.layout import Layout, Row, filled, layout_of, usual_count
 from verification._tables.names import shown
+from verification._tables.refusals import check_size
 from verification._tables.spelling import SPACES
-from verification._tables.table import ReadOptions, check_size
+from verification._tables.table import ReadOptions
 from verification._text import counted
 from verification._types import Rows
 

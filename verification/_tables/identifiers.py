@@ -4,19 +4,27 @@ import re
 
 import numpy as np
 
+from verification._tables.cells import Cells
 from verification._tables.columns import FEW_LABELS, Column, is_whole
-from verification._tables.names import folded, shown
+from verification._tables.names import cleaned, folded, shown
 from verification._tables.spelling import DATE, MEASUREMENT, NUMBERS, QUANTITY, Form, unit_of
 
-NO_NAME = re.compile(r"|Unnamed: 0(\.\d+)?|__index_level_0__|\.\.\.1")  # as pandas and R fill it in
+# No name, or one that pandas or R fills in above row names.
+_NO_NAME = re.compile(r"|Unnamed: 0(\.\d+)?|__index_level_0__|\.\.\.1")
 _ID_NAME = re.compile(
     r"(.* )?(id|uid|uuid|identifier|key)|id .*|(row|record|serial)( ?(number|num|no|nr|names?))?"
     r"|(user|customer|patient|subject|sample|case|item|row)id|index|idx|no|nr|#"
 )
 
 
+def is_unnamed(cells: Cells, position: int) -> bool:
+    return bool(_NO_NAME.fullmatch(cleaned(cells.names[position])))
+
+
 def holds_row_names(column: Column) -> bool:
-    """Say whether the cells are all different, and not measurements."""
+    """Say whether an unnamed column's cells are all different, and not measurements."""
+    if column.position > 0 and not cleaned(column.cells.names[column.position]):
+        return False  # a blank name stands above row names only in the first column
     if column.has(Form.POINT, Form.COMMA, Form.MAYBE_POINT, Form.MAYBE_COMMA).any():
         return False
     if column.plain is not None and not is_whole(column.plain):

@@ -5,6 +5,7 @@ A label's text depends on that label alone, never on the others in its column.
 
 import re
 import unicodedata
+from collections.abc import Collection, Mapping, Set
 from decimal import Decimal
 from numbers import Real
 from typing import Any
@@ -64,33 +65,45 @@ def group_key(label: str) -> str:
     return label_text(text.replace(",", "."))
 
 
+def one_per_row(what: str, values: Any, remedy: str) -> Any:
+    """Return a user's labels as a 1-d array or a pandas column, with the type of each unchanged.
+
+    `what` names them in a message, and `remedy` is for the case that a row has several.
+    """
+    import pandas as pd
+
+    if isinstance(values, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
+        return values
+    if not hasattr(values, "__array__"):
+        if isinstance(values, str | bytes | Mapping | Set) or not isinstance(values, Collection):
+            kind = type(values).__name__
+            raise ValueError(f"{what} must be a list, an array or a Series, not a {kind}")
+        return pd.Series(values, dtype=object)  # else one None would turn integers into floats
+    array = np.asanyarray(values)
+    if array.ndim == 0 or array.shape[1:] not in ((), (1,)):
+        raise ValueError(
+            f"{what} must have one label for each row, not the shape {array.shape}; {remedy}"
+        )
+    if isinstance(values, pd.DataFrame):
+        return values.iloc[:, 0]
+    if isinstance(array, np.ma.MaskedArray):
+        return pd.Series(array.ravel().tolist(), dtype=object)  # with None for what is masked
+    return np.asarray(array).ravel()
+
+
 def distinct_labels(labels: Any) -> tuple[NDArray[np.integer], list[Any]]:
     """Return each label's position in a list of the distinct ones, and that list.
 
-    `labels` is a list, an array or a pandas column. The list ends with None, and a missing label
-    has the position -1. A Categorical's unused categories are in the list too.
+    `labels` is an array or a pandas column. The list ends with None, and a missing label has the
+    position -1. A Categorical's unused categories are in the list too.
     """
     import pandas as pd
 
     if isinstance(getattr(labels, "dtype", None), pd.CategoricalDtype):
         column = pd.Categorical(labels)
         return column.codes, [*column.categories.to_numpy(), None]
-    if not isinstance(labels, np.ndarray | pd.Series | pd.Index):
-        labels = pd.Series(labels, dtype=object)  # else one None would turn integers into floats
-    if labels.ndim != 1:
-        raise ValueError(f"labels must be one for each row, but they have shape {labels.shape}")
     try:
         positions, distinct = pd.factorize(labels)
     except TypeError:
         raise ValueError("a label must be text or a number, not a list or an array") from None
     return positions, [*np.asarray(distinct), None]
-
-
-def label_texts(labels: Any) -> NDArray[np.object_]:
-    """Return `label_text` of each label in a list, an array or a pandas column.
-
-    >>> label_texts([1.0, "1", None, "cat"]).tolist()
-    ['1', '1', '', 'cat']
-    """
-    positions, distinct = distinct_labels(labels)
-    return np.array([label_text(label) for label in distinct], dtype=object).take(positions)

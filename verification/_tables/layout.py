@@ -5,7 +5,8 @@ from collections import Counter
 from dataclasses import dataclass
 
 from verification._tables.names import find, folded
-from verification._tables.table import ReadOptions, check_size
+from verification._tables.refusals import check_size
+from verification._tables.table import ReadOptions
 
 Row = tuple[int, list[str]]  # the number of the line on which it starts, and its cells
 HEAD_ROWS = 200

@@ -11,7 +11,8 @@ import pyarrow as pa
 
 from verification._tables.cells import Cells
 from verification._tables.names import cleaned, folded
-from verification._tables.table import ReadOptions, check_size
+from verification._tables.refusals import check_size
+from verification._tables.table import ReadOptions
 
 
 def frame_of(X: Any, y: Any) -> tuple[pd.DataFrame, str]:

@@ -2,17 +2,19 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from verification._text import nearest
+from verification._text import nearest, printable
 
 
 def cleaned(name: object) -> str:
     """Put a name on one line, and spell out what a terminal would obey or hide."""
-    text = " ".join(unicodedata.normalize("NFC", str(name)).split())
-    if text.isprintable():
-        return text
-    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
+    return printable(unicodedata.normalize("NFC", str(name)))
+
+
+def column_names(names: Iterable[object]) -> list[str]:
+    """Clean a header's names, and call a column that has none by its place."""
+    return [cleaned(name) or f"column {i}" for i, name in enumerate(names, 1)]
 
 
 def folded(name: str) -> str:
@@ -55,3 +57,11 @@ def find(name: str, names: Sequence[str], purpose: str) -> list[int]:
     listed = ", ".join(map(shown, names[:6])) + (", ..." if len(names) > 6 else "")
     hint = hint or f"; the columns are {listed}"
     raise ValueError(f"no column is named {shown(cleaned(name))} ({purpose}){hint}")
+
+
+def find_one(name: str, names: Sequence[str], purpose: str) -> int:
+    """Return the position of the only column that `name` can mean."""
+    found = find(name, names, purpose)
+    if len(found) > 1:
+        raise ValueError(f"several columns match {shown(name)} ({purpose}); rename one")
+    return found[0]

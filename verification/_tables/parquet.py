@@ -9,7 +9,8 @@ from pyarrow.parquet import ParquetFile
 from verification._tables import memory
 from verification._tables.cells import Cells
 from verification._tables.names import cleaned
-from verification._tables.table import ReadOptions, check_size
+from verification._tables.refusals import check_size
+from verification._tables.table import ReadOptions
 
 
 def load(path: Path, target: str | None, options: ReadOptions) -> Cells:

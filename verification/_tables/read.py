@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any
 
 from verification._tables.given import Given
 from verification._tables.names import cleaned
-from verification._tables.table import ReadOptions, Table, check_size
+from verification._tables.refusals import check_size
+from verification._tables.table import ReadOptions, Table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -41,7 +42,7 @@ def read_table(
     """
     from verification._tables.assemble import assemble
 
-    with _naming(Path(path)) as file:
+    with naming(Path(path)) as file:
         return assemble(_load(file, target, options), target, options, like)
 
 
@@ -60,9 +61,9 @@ def read_cells(
     it could be a row, so there it is refused if any row follows. A workbook does not show the empty
     rows at its end, so for one `attrs["end_is_known"]` is false.
     """
-    from verification._tables.assemble import unjudged
+    from verification._tables.unjudged import unjudged
 
-    with _naming(Path(path)) as file:
+    with naming(Path(path)) as file:
         return unjudged(_load(file, known, options))
 
 
@@ -114,7 +115,7 @@ def _load(file: Path, target: str | None, options: ReadOptions) -> Cells:
 
 
 @contextmanager
-def _naming(file: Path) -> Iterator[Path]:
+def naming(file: Path) -> Iterator[Path]:
     """Put the file's name in front of whatever is wrong with it."""
     try:
         yield file

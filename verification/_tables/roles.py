@@ -8,8 +8,9 @@ import numpy as np
 from verification._tables import identifiers
 from verification._tables.cells import Cells
 from verification._tables.columns import Column
-from verification._tables.names import cleaned, find, folded, shown
-from verification._tables.table import ReadOptions, Table, refusal
+from verification._tables.names import column_names, find, folded, shown
+from verification._tables.refusals import refusal
+from verification._tables.table import ReadOptions, Table
 
 
 @dataclass(eq=False)
@@ -35,13 +36,9 @@ class Roles:
         return [*self.features, *self.required]
 
 
-def column_names(cells: Cells) -> list[str]:
-    return [cleaned(name) or f"column {i}" for i, name in enumerate(cells.names, 1)]
-
-
 def by_flags(cells: Cells, target: str, options: ReadOptions, like: Table | None) -> Roles:
     """Give the columns the roles that the user names. All the others start as features."""
-    names, faults = column_names(cells), list(cells.faults)
+    names, faults = column_names(cells.names), list(cells.faults)
     # A test table may lack the columns that training did not use.
     reasons = {folded(name): reason for name, reason in (like.left_out if like else ())}
     optional = {*reasons, *map(folded, like.ignored if like else ())} - set(map(folded, names))
@@ -94,10 +91,10 @@ def leave_out(roles: Roles, like: Table | None) -> None:
 
 
 def _is_unnamed(column: Column, roles: Roles) -> bool:
-    name, i = cleaned(column.cells.names[column.position]), column.position
-    if i in roles.keep | roles.categorical or not identifiers.NO_NAME.fullmatch(name):
+    i = column.position
+    if i in roles.keep | roles.categorical or not identifiers.is_unnamed(column.cells, i):
         return False
-    if (name or i == 0) and identifiers.holds_row_names(column):
+    if identifiers.holds_row_names(column):
         roles.left_out[i] = "the names or numbers of the rows"
     elif not column.empty.all():
         roles.faults.append(

@@ -1,10 +1,10 @@
-"""What the reader takes and returns, and how large a table may be."""
+"""What the reader takes, and what it returns."""
 
 from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -15,9 +15,6 @@ from verification._tables.names import folded
 
 if TYPE_CHECKING:
     import pandas as pd
-
-LIMITS = {"rows": 10**7, "columns": 5_000, "cells": 3 * 10**8, "bytes": 8 * 10**9}
-_MOST_FAULTS = 50
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,22 +67,6 @@ class Table:
     groups: pd.Series | None = None  # a Categorical: each row's group. It is not a feature.
     left_out: tuple[tuple[str, str], ...] = ()  # (a column that the reader left out, the reason)
     cautions: tuple[str, ...] = ()  # whole sentences about cells that may be mistyped
-
-
-def refusal(faults: Sequence[str]) -> ValueError:
-    """Put all that is wrong with a table in one message."""
-    if len(faults) == 1:
-        return ValueError(faults[0])
-    lines = [f"({i}) {fault}" for i, fault in enumerate(faults[:_MOST_FAULTS], 1)]
-    cut = f", of which these are the first {_MOST_FAULTS}" if len(faults) > _MOST_FAULTS else ""
-    return ValueError("\n".join([f"{len(faults):,} faults{cut}:", *lines]))
-
-
-def check_size(**sizes: int) -> None:
-    sizes["cells"] = sizes.get("rows", 0) * sizes.get("columns", 0)
-    for unit, size in sizes.items():
-        if size > LIMITS[unit]:
-            raise ValueError(f"{size:,} {unit} are past the limit of {LIMITS[unit]:,}; use a part")
 
 
 def digest(columns: Iterable[pd.Series]) -> str:

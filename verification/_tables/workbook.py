@@ -12,7 +12,8 @@ from verification._tables import memory
 from verification._tables.cells import Cells
 from verification._tables.layout import HEAD_ROWS, layout_of, names_target
 from verification._tables.names import cleaned, folded, shown
-from verification._tables.table import ReadOptions, check_size
+from verification._tables.refusals import check_size
+from verification._tables.table import ReadOptions
 
 
 def load(path: Path, target: str | None, options: ReadOptions) -> Cells:
