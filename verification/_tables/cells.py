@@ -51,11 +51,10 @@ class Cells:
         encoded = cells.dictionary_encode().combine_chunks()
         return np.asarray(encoded.indices), _trimmed(encoded.dictionary)
 
-    def labels(self, column: int) -> pd.Categorical:
-        """Return a column as text, with sorted categories. Only a blank cell is missing."""
+    def texts(self, column: int) -> tuple[NDArray[np.int32], list[str]]:
+        """Return `distinct` as Python's strings, with each accent in its composed form."""
         codes, texts = self.distinct(column)
-        composed = [unicodedata.normalize("NFC", text) or None for text in texts.to_pylist()]
-        return pd.Categorical(composed)[codes]
+        return codes, [unicodedata.normalize("NFC", text) for text in texts.to_pylist()]
 
     def rows_like(self, cells: Sequence[str], start: int = 0) -> Rows:
         """Find the rows that hold these cells, from the column `start` on."""

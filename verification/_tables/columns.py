@@ -154,29 +154,30 @@ class Column:
 
     def labels(self) -> pd.Categorical:
         """Read the cells as text, with sorted categories."""
-        labels = self.cells.labels(self.position)[self.kept]
-        labels[self.empty] = None
-        labels = labels.remove_unused_categories()
-        names = list(labels.categories)
+        codes, texts = self.cells.texts(self.position)
+        codes, filled = codes[self.kept], ~self.empty
+        used = np.flatnonzero(np.bincount(codes[filled]))
+        names = [texts[code] for code in used]
         # Programs differ in how they write one and the same truth value or whole number.
         if self.holds_only(Form.BOOLEAN):
             names = [name.lower() for name in names]
         elif all(re.fullmatch(r"-?\d+[.,]0", name) for name in names):
             names = [name[:-2] for name in names]
-        return pd.Categorical(names).take(labels.codes, allow_fill=True)
+        places = np.where(filled, np.searchsorted(used, codes), -1)
+        return pd.Categorical(names).take(places, allow_fill=True)
 
     def misspelt(
         self, labels: pd.Categorical, trained: list[str], key: Callable[[str], str], remedy: str
     ) -> str | None:
         """Describe the labels that have the `key` of a training label, or of a commoner one."""
-        counts = pd.Series(labels).dropna().astype(object).value_counts(sort=False)
-        by_frequency = counts.sort_values(ascending=False, kind="stable").index
-        usual = {key(label): label for label in trained}
-        variants = {
-            label: other
-            for label in by_frequency.difference(trained, sort=False)
-            if (other := usual.setdefault(key(label), label)) != label
-        }
+        names, codes = labels.categories.tolist(), labels.codes[labels.codes >= 0]
+        counts = np.bincount(codes).tolist()
+        usual, known = {key(label): label for label in trained}, set(trained)
+        variants = {}
+        for code in sorted(pd.unique(codes), key=lambda code: -counts[code]):  # ties by first row
+            label = names[code]
+            if label not in known and (other := usual.setdefault(key(label), label)) != label:
+                variants[label] = other
         if not variants:
             return None
         found = labels.isin(list(variants))

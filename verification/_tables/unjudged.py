@@ -24,7 +24,7 @@ def unjudged(cells: Cells) -> pd.DataFrame:
                 continue
         if name in columns:
             raise ValueError(f"several columns are named {shown(name)}; rename or remove one")
-        columns[name] = cells.labels(i) if cells.frame is None else cells.frame.iloc[:, i].array
+        columns[name] = _as_text(cells, i) if cells.frame is None else cells.frame.iloc[:, i].array
     if len(cells.names) == 1:
         _refuse_blank_lines(cells)
     frame = pd.DataFrame(columns, index=pd.Index(cells.rows))
@@ -33,6 +33,12 @@ def unjudged(cells: Cells) -> pd.DataFrame:
     frame.index.name = cells.unit
     frame.attrs = {"blank_lines": len(cells.blank_lines), "end_is_known": cells.end_is_known}
     return frame
+
+
+def _as_text(cells: Cells, column: int) -> pd.Categorical:
+    """Return a column with sorted categories. Only a blank cell is missing."""
+    codes, texts = cells.texts(column)
+    return pd.Categorical([text or None for text in texts])[codes]
 
 
 def _refuse_blank_lines(cells: Cells) -> None:
