@@ -26,42 +26,38 @@ _MOST_MISFITS = 5
 
 def load(path: Path, target: str | None, options: ReadOptions) -> Cells:
     data = _as_utf8(path, options.encoding or "utf-8")
-    lines = list(
-        map(bytes.decode, islice(io.BytesIO(data), _HEAD_LINES + (options.skip_rows or 0)))
-    )
+    skip = options.skip_rows or 0
+    lines = list(map(bytes.decode, islice(io.BytesIO(data), _HEAD_LINES + skip)))
     dialect, head = dialect_of(lines, target, options)
     layout = layout_of(head, target, options, "line")
+    names = ["", *layout.names] if _omits_row_names(layout, head, lines, dialect) else layout.names
+
+    # Parse what is below the header.
     above = layout.line + sum(cell.count("\n") for cell in layout.header)
     if options.no_header:
-        above = _above_empty_rows(lines, above, options.skip_rows or 0, dialect.sep)
+        above = _above_empty_rows(lines, above, skip, dialect.sep)
     data = data[len("".join(lines[:above]).encode()) :] or b"\n"
     data = dialect.regular(data)
-    names = ["", *layout.names] if _omits_row_names(layout, head, lines, dialect) else layout.names
-    # A row that alone has one more cell, even an empty one, may have had a cell split in two.
-    usual = max(len(names), usual_count([len(cells) for _, cells in head]))
-    widths = {len(names), max(len(names), len(layout.header)), usual}
     count = data.count(b"\n")
     check_size(rows=count, columns=len(names))
+    usual = max(len(names), usual_count([len(cells) for _, cells in head]))
     table, numbers, uneven = _parse(data, Dialect(dialect.sep), usual, count, above + 1)
-    unfilled = [line for line, row in uneven if not filled(row)]
-    uneven = [row for row in uneven if filled(row[1])]
-    if fitting := [row for row in uneven if len(row[1]) in widths]:
-        table, numbers = _with_rows(table, numbers, fitting, max(widths))
 
+    # A row that alone has one more cell, even an empty one, may have had a cell split in two.
+    widths = {len(names), max(len(names), len(layout.header)), usual}
+    unfilled = [line for line, row in uneven if not filled(row)]
+    fitting = [(line, row) for line, row in uneven if filled(row) and len(row) in widths]
+    misfits = [(line, len(row)) for line, row in uneven if filled(row) and len(row) not in widths]
+    if fitting:
+        table, numbers = _with_rows(table, numbers, fitting, max(widths))
     cells = Cells(table.columns, names, numbers, "line {}", point_is_usual=dialect.sep == ",")
-    blanks = [""] * table.num_columns
-    empty = cells.rows_like(blanks)
+
+    empty = cells.rows_like([""] * table.num_columns)
     unfilled += numbers[empty].tolist()
     empty_rows, blank_lines = _with_and_without_cells(unfilled, data, above + 1, dialect.sep)
-    del data
-    cells = cells.without(empty)
-    too_long = np.delete(np.arange(len(cells.rows)), cells.rows_like(blanks, start=len(names)))
-    misfits = [(line, len(row)) for line, row in uneven if len(row) not in widths]
-    misfits += [(line, table.num_columns) for line in cells.rows[too_long]]
-    faults = _faults(misfits, layout, len(names))
-    cells = replace(cells, columns=cells.columns[: len(names)], faults=faults)
-    cells = replace(cells, empty_rows=empty_rows, blank_lines=blank_lines)
-    return cells.without(too_long).without_repeats_of(layout.header)
+    del data  # before any cells are copied
+    cells = replace(cells.without(empty), empty_rows=empty_rows, blank_lines=blank_lines)
+    return _cut_to_names(cells, misfits, layout).without_repeats_of(layout.header)
 
 
 def _as_utf8(path: Path, encoding: str) -> bytes:
@@ -161,6 +157,14 @@ def _with_rows(table: pa.Table, lines: Rows, rows: list[Row], width: int) -> tup
     more = pa.table(list(zip(*padded, strict=True)), schema=table.schema)
     lines = np.append(lines, [line for line, _ in rows])
     return pa.concat_tables([table, more]).take(lines.argsort()), np.sort(lines)
+
+
+def _cut_to_names(cells: Cells, misfits: list[tuple[int, int]], layout: Layout) -> Cells:
+    """Drop the columns past the last name. A row that fills one is a fault, like the `misfits`."""
+    width, parsed = len(cells.names), len(cells.columns)
+    too_long = np.delete(np.arange(len(cells.rows)), cells.rows_like([""] * parsed, start=width))
+    faults = _faults(misfits + [(line, parsed) for line in cells.rows[too_long]], layout, width)
+    return replace(cells, columns=cells.columns[:width], faults=faults).without(too_long)
 
 
 def _faults(misfits: list[tuple[int, int]], layout: Layout, width: int) -> tuple[str, ...]:
