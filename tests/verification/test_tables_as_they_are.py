@@ -5,6 +5,7 @@ import datetime
 import io
 import random
 import re
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -318,6 +319,31 @@ def test_the_cells_of_a_workbook(read):
     with refused("'1.234' may be a fraction or thousands"):
         read(workbook(data=[["a", "y"], ["1.234", 1]]))
     assert read(workbook(data=[["a", "y"], [1.234, 1]]), decimal=",").features["a"][0] == 1.234
+
+
+def test_an_error_cell_is_empty_in_a_workbook_and_refused_in_a_text_file(read):
+    """The manual warns of this. calamine gives an error the same value as a blank cell."""
+    rows = [["a", "y"], [5, 0], ["#DIV/0!", 1], [2, 1]]
+    assert read(workbook(data=rows)).features["a"].isna().tolist() == [False, True, False]
+    with refused("row 5, column 'y'", "empty cell"):
+        read(workbook(data=[*rows, [7, "#REF!"]]))
+    with refused("line 3, column 'a': '#DIV/0!' is not a number"):
+        read(pd.DataFrame(rows[1:], columns=rows[0]))
+
+
+def test_a_workbook_of_excel_97():
+    """xlwt wrote it, with a sheet of notes, a hidden sheet, a title, a merged cell and an error."""
+    path = Path(__file__).parent / "samples" / "legacy.xls"
+    with refused("column 'when' holds dates"):
+        read_table(path, "y")
+    features = {
+        "a": ["Köln", "Köln", "Oslo"],
+        "b": [1.5, None, 7],
+        "c": [False, True, False],
+        "d": [12, -3, 2**40],
+    }
+    expected = table_of(pd.DataFrame(features), [1, 0, 1])
+    assert read_table(path, "y", ReadOptions(ignore=("when",))).digest == expected.digest
 
 
 def test_a_feature_may_be_named_y_beside_an_array_of_targets():
