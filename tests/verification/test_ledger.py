@@ -287,6 +287,7 @@ def test_files_as_people_save_them(capsys, text, options):
     [
         ("id,y\na,1\nb,0\n", "", "t.csv: it has 2 columns; name one with --column"),
         ("id,y\na,1\nb,0\n", "--column z", "no column is named 'z'"),
+        ("a b,A_b\n1,1\n0,0\n", "--column a_b", "t.csv: several columns match 'a_b'"),
         ("y\n1\n0\n", "--column z", "no column is named 'z'"),
         ('y\n1\n""\n0\n', "", "t.csv: line 3 has no class"),
         ("id,y\na,1\nb,0\n,\n", "--column y", "t.csv: line 4 has no class"),

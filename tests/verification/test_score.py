@@ -108,12 +108,12 @@ def test_the_limits_of_a_lead_cover_it_under_the_exact_law():
         limits.append(sorted([sign * behind.lead_low, sign * behind.lead_high]))
     low, high = np.transpose(limits)
     counts = [(wins, losses, n - wins - losses) for wins, losses in outcomes]
-    misses = []
-    for p, q in itertools.product(np.arange(1, 50) / 50, repeat=2):
-        if p + q < 0.99:
-            chances = stats.multinomial.pmf(counts, n, [p, q, 1 - p - q])
-            misses.append(chances @ ((p - q < low) | (p - q > high)))
-    assert delta / 10 < max(misses) <= delta
+    grid = itertools.product(np.arange(1, 50) / 50, repeat=2)
+    laws = np.array([(p, q, 1 - p - q) for p, q in grid if p + q < 0.99])
+    chances = stats.multinomial.pmf(counts, n, laws[:, None])  # a row for each law
+    leads = laws[:, [0]] - laws[:, [1]]
+    misses = (chances * ((leads < low) | (leads > high))).sum(axis=1)
+    assert delta / 10 < misses.max() <= delta
 
 
 def rarely(failures, delta):

@@ -154,6 +154,9 @@ def test_the_plan_sizes_a_ledger(run):
 def test_a_repeated_header_is_no_row(run):
     Path("p.csv").write_text(2 * FRAME.to_csv(index=False))
     assert "line 402 repeats the header" in run("score p.csv --truth truth", 2)
+    renamed = FRAME.rename(columns={"third": "Third"})
+    Path("p.csv").write_text(FRAME.to_csv(index=False) + renamed.to_csv(index=False))
+    assert "line 402 repeats the header" in run("score p.csv --truth truth", 2)
 
 
 @pytest.mark.parametrize(

@@ -97,6 +97,11 @@ def test_names_of_models_and_of_marks_need_no_truth():
     assert score(dict.fromkeys(names, GUESS)).models == len(names)
 
 
+def test_exact_labels_keep_the_integers_of_a_one_column_frame_with_an_empty_cell():
+    truth = pd.DataFrame({"label": pd.array([None, *TRUTH[1:]], dtype="Int64")})
+    assert score(GUESS, truth, drop_empty=True, exact_labels=True).accuracy == 29 / 39
+
+
 def test_a_masked_prediction_is_empty():
     assert score(np.ma.array(GUESS, mask=np.arange(40) < 2), TRUTH).accuracy == 0.7
 

@@ -125,7 +125,10 @@ def _truth_and_groups(
 
 
 def _refuse_a_second_header(classes: Classes, columns: Columns) -> None:
-    """Files that were joined end to end repeat their header, which would count as a wrong row."""
+    """Files that were joined end to end repeat their header, which would count as a wrong row.
+
+    The reader refuses an exact repeat. This finds one in which some other name differs.
+    """
     name, column = next(iter(columns.models.items()))
     header = classes.by_key.get(folded(str(getattr(columns.truth, "name", None))))
     if columns.places is None or header is None:

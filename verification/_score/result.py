@@ -114,9 +114,10 @@ class Score:
         """
         standings = self._found.standings
         index = pd.Index([line.model for line in standings], name="model", tupleize_cols=False)
-        table = pd.DataFrame(standings, index=index).drop(columns="model")
-        beaten_by = pd.Series([line.beaten_by for line in standings], index, dtype=object)
-        return table.assign(beaten_by=beaten_by)
+        table = pd.DataFrame(standings, index=index)
+        del table["model"]
+        table["beaten_by"] = pd.Series([line.beaten_by for line in standings], index, dtype=object)
+        return table
 
     def recall(self, model: Hashable | None = None) -> pd.DataFrame:
         """Return the share of each class that a model gets right.
