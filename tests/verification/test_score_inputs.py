@@ -97,6 +97,11 @@ def test_names_of_models_and_of_marks_need_no_truth():
     assert score(dict.fromkeys(names, GUESS)).models == len(names)
 
 
+def test_exact_labels_keep_the_integers_of_a_one_column_frame_with_an_empty_cell():
+    truth = pd.DataFrame({"label": pd.array([None, *TRUTH[1:]], dtype="Int64")})
+    assert score(GUESS, truth, drop_empty=True, exact_labels=True).accuracy == 29 / 39
+
+
 def test_a_masked_prediction_is_empty():
     assert score(np.ma.array(GUESS, mask=np.arange(40) < 2), TRUTH).accuracy == 0.7
 
@@ -190,7 +195,7 @@ SHUFFLED = pd.Series(TRUTH).sample(frac=1, random_state=0)
         ({"predictions": {"a": pd.Series(GUESS), "b": SHUFFLED}}, "different indexes"),
         ({"predictions": pd.Series(GUESS), "groups": SHUFFLED}, "different indexes"),
         ({"predictions": GUESS[1:], "truth": TRUTH}, "has 39 rows, but the truth has 40"),
-        ({"predictions": np.eye(2)[GUESS], "truth": TRUTH}, r"has shape \(40, 2\)"),
+        ({"predictions": np.eye(2)[GUESS], "truth": TRUTH}, r"not the shape \(40, 2\); turn"),
         ({"predictions": [[0.1, 0.9]] * 40, "truth": TRUTH}, "not a list or an array"),
         ({"predictions": {"a": 0.9}}, "must be a list, an array or a Series"),
         ({"predictions": {"label": TRUTH, "m": GUESS}}, "'label' may hold the true labels"),

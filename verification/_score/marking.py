@@ -125,7 +125,10 @@ def _truth_and_groups(
 
 
 def _refuse_a_second_header(classes: Classes, columns: Columns) -> None:
-    """Files that were joined end to end repeat their header, which would count as a wrong row."""
+    """Files that were joined end to end repeat their header, which would count as a wrong row.
+
+    The reader refuses an exact repeat. This finds one in which some other name differs.
+    """
     name, column = next(iter(columns.models.items()))
     header = classes.by_key.get(folded(str(getattr(columns.truth, "name", None))))
     if columns.places is None or header is None:
@@ -150,10 +153,10 @@ def _left_out(name: str, columns: Columns) -> str:
 
 
 def _read_as_marks(columns: Columns) -> str:
-    flag = "--truth" if columns.places is not None else "truth="
     return (
         "No truth was named, so each cell was read as right (1) or wrong (0). If the cells are "
-        f"labels, these figures are not accuracies: name the true labels with {flag}."
+        "labels, these figures are not accuracies: name the true labels with "
+        f"{columns.truth_option}."
     )
 
 

@@ -31,6 +31,11 @@ class Cells:
     blank_lines: tuple[int, ...] = ()
     end_is_known: bool = True  # a workbook does not show the empty rows at its end
 
+    @property
+    def unit(self) -> str:
+        """The word "line" or "row"."""
+        return self.place.split()[0]
+
     def where(self, row: int) -> str:
         return self.place.format(self.rows[row])
 
@@ -46,11 +51,10 @@ class Cells:
         encoded = cells.dictionary_encode().combine_chunks()
         return np.asarray(encoded.indices), _trimmed(encoded.dictionary)
 
-    def labels(self, column: int) -> pd.Categorical:
-        """Return a column as text, with sorted categories. Only a blank cell is missing."""
+    def texts(self, column: int) -> tuple[NDArray[np.int32], list[str]]:
+        """Return `distinct` as Python's strings, with each accent in its composed form."""
         codes, texts = self.distinct(column)
-        composed = [unicodedata.normalize("NFC", text) or None for text in texts.to_pylist()]
-        return pd.Categorical(composed)[codes]
+        return codes, [unicodedata.normalize("NFC", text) for text in texts.to_pylist()]
 
     def rows_like(self, cells: Sequence[str], start: int = 0) -> Rows:
         """Find the rows that hold these cells, from the column `start` on."""
@@ -94,7 +98,7 @@ class Cells:
             return ""
         listed = ", ".join(map(str, self.rows[rows[1:6]]))
         more = f" and {len(rows) - 6:,} more" if len(rows) > 6 else ""
-        return f" (see also {self.place.split()[0]}{'s' if len(rows) > 2 else ''} {listed}{more})"
+        return f" (see also {self.unit}{'s' if len(rows) > 2 else ''} {listed}{more})"
 
 
 def _trimmed(cells: Any) -> pa.Array:
