@@ -14,11 +14,11 @@ from ._own.additions.contract import check_contract as check_contract
 from ._own.additions.protocols import Learner as Learner
 from ._own.additions.protocols import Witness as Witness
 from ._own.bound import check_bound as check_bound
-from ._own.function import StabilityResults as StabilityResults
-from ._own.function import check_stability as check_stability
-from ._own.games import check_analyst as check_analyst
-from ._own.games import check_mechanism as check_mechanism
-from ._own.theorem.run import check_theorem as check_theorem
+from ._own.games.analyst import check_analyst as check_analyst
+from ._own.games.mechanism import check_mechanism as check_mechanism
+from ._own.stability.run import StabilityResults as StabilityResults
+from ._own.stability.run import check_stability as check_stability
+from ._own.theorem import check_theorem as check_theorem
 from ._plots import plot_barrier as plot_barrier
 from ._plots import plot_best_bound as plot_best_bound
 from ._plots import plot_gap_against_n as plot_gap_against_n

@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 from verification._audit.draws import Draws
+from verification._audit.findings import summary
 from verification._audit.losses import BoundedLoss
 from verification._audit.models import Derivation
-from verification._audit.refits import GAP, OUT_OF_BAG, RESAMPLED, UNSEEN, Refits, summary
+from verification._audit.refits import GAP, OUT_OF_BAG, RESAMPLED, UNSEEN, Refits
 
 
 @pytest.mark.parametrize("sign", [1, -1])

@@ -1,12 +1,9 @@
-"""Keep a user's estimator working on a table from which the reader has left columns out.
+"""Give a user's estimator back the columns that the reader has left out of its table.
 
-An estimator that may choose its own columns gets them back, since it may name one or count past
-it. Any other is fitted without them, and passes over them when its user calls it.
+An estimator that may choose its own columns needs them all, since it may name one or count past it.
 """
 
-import functools
 import os
-from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -20,7 +17,6 @@ if TYPE_CHECKING:
 
 _SELECTORS = {"ColumnTransformer", "FunctionTransformer"}
 _LISTS_BY_COLUMN = {"categorical_features", "categories", "interaction_cst", "monotonic_cst"}
-_TAKE_ROWS = ("predict", "staged_", "decision_", "score", "transform", "apply", "kneighbors")
 _MOST_NAMED = 10
 
 
@@ -65,7 +61,8 @@ def _as_pandas_reads(cells: "Series") -> "Series":
         return cells.astype(cells.cat.categories.dtype)
 
 
-def _names(frame: "DataFrame") -> list[str]:
+def column_names(frame: "DataFrame") -> list[str]:
+    """Name a user's columns as the reader does."""
     return [cleaned(name) or f"column {i}" for i, name in enumerate(frame.columns, 1)]
 
 
@@ -77,7 +74,7 @@ def restored(table: Table, whole: "DataFrame", like: Table | None = None) -> Tab
     """
     import pandas as pd
 
-    names, reasons = _names(whole), dict(table.left_out)
+    names, reasons = column_names(whole), dict(table.left_out)
     if like is None:
         row_names = [name for name in table.features if name not in names]  # if a file's are kept
         used = [name for name in dict.fromkeys(names) if name in table.features or name in reasons]
@@ -120,50 +117,3 @@ def caution(columns: list[tuple[str, str]], is_array: bool) -> str:
         f"{cause}, so it gets all of them, with {'; '.join(named)}. If it should not learn from "
         "such a column, drop that in a pipeline, or leave it out with --ignore."
     )
-
-
-class PassingOver:
-    """A fitted estimator that also takes a frame with the columns that its audit left out.
-
-    Every attribute is the estimator's own, and `isinstance` sees the estimator's class.
-    """
-
-    def __init__(self, estimator: Any, left_out: frozenset[str]) -> None:
-        self.__wrapped__ = estimator
-        self._left_out = left_out
-
-    @property  # type: ignore[misc]
-    def __class__(self) -> type:
-        return type(self.__wrapped__)
-
-    def __getattr__(self, name: str) -> Any:
-        found = getattr(self.__wrapped__, name)
-        if callable(found) and name.startswith(_TAKE_ROWS):
-            return self._passing_over(found)
-        return found
-
-    def _passing_over(self, method: Callable[..., Any]) -> Callable[..., Any]:
-        import pandas as pd
-
-        @functools.wraps(method)
-        def call(X: Any = None, *args: Any, **kwargs: Any) -> Any:
-            if isinstance(X, pd.DataFrame):
-                X = X.loc[:, [name not in self._left_out for name in _names(X)]]
-            return method(X, *args, **kwargs)
-
-        return call
-
-    def __getitem__(self, step: Any) -> Any:
-        return self.__wrapped__[step]
-
-    def __len__(self) -> int:
-        return len(self.__wrapped__)
-
-    def __bool__(self) -> bool:
-        return True
-
-    def __repr__(self) -> str:
-        return repr(self.__wrapped__)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return PassingOver, (self.__wrapped__, self._left_out)

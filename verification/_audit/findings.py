@@ -1,98 +1,58 @@
-"""The profile that refits an audit's learner, and the record of all that was found."""
+"""The record and the figure of what an audit has found."""
 
-import functools
-from dataclasses import replace
+import math
 
-import bounds
-from verification._audit import holdout, refits
+import numpy as np
+
+from verification._audit import holdout
 from verification._audit.cautions import cautions
 from verification._audit.loading import Provenance
 from verification._audit.models import Derivation
 from verification._audit.refits import OUT_OF_BAG, RESAMPLED, UNSEEN
-from verification._audit.study import Study
+from verification._audit.study import TAIL_BOUNDS, Study
 from verification._execution.evidence import Evidence
-from verification._guarantee import best_tail_bounds
-from verification._harness.claims import Profile, Subject, under
 from verification._instances.protocols import AnyInstance
-from verification._instances.simple import Repeated
-from verification._own.declared import DECLARED, search_id, search_subject
-from verification._results import FigureRecord, Parameters
+from verification._results import FigureRecord, HistogramPanel
 from verification._results.audit import (
     AuditGuarantee,
     AuditRecord,
     ColumnUse,
+    GapSummary,
     Groups,
     LeftOutColumn,
 )
-from verification._text import counted, instance_name, number
-from verification._topics.stability.claims import TOPIC, stable_roles, tail_claim
+from verification._statistics.streams import Stream
+from verification._text import counted, number
+from verification._topics.stability.claims import TOPIC
+from verification._types import Array
 
-# Every learner that gets a γ ignores the order of its sample. A scikit-learn solver may not, but
-# its γ is the exact minimiser's, and the solver's distance from that is added to the bound.
-_TAIL_BOUNDS = best_tail_bounds(symmetric=True)
-_CLEARLY = 1.001  # times the loss's range: a larger bound is vacuous, however it is rounded
-
-
-def profile(study: Study, provenance: Provenance) -> Profile:
-    known, unmet = study.derivation, "; ".join(study.obstacles)
-    width = known.loss_range if known else study.loss.cap
-    params: Parameters = {"n": study.n, "loss": study.loss.name, "loss_range": width}
-    params |= {"gamma": known.gamma} if known else {}
-    name = instance_name("audit", {"n": study.n})
-    search = search_subject(name, params, lambda: study.probe.least_gamma)
-    sampled = shown = _trials(study, name, params, known)
-    if known and study.bound(known, "best") > _CLEARLY * width:
-        # Every check is vacuous, so none reads the gap that needs a fit of its own.
-        shown = _trials(study, name, params, None)
-    gaps = shown.instance
-    return Profile(
-        name="audit",
-        claims=under(
-            TOPIC, replace(DECLARED, source="derived by the audit"), *map(tail_claim, _TAIL_BOUNDS)
-        ),
-        subjects=(replace(search, unmet=unmet), sampled),
-        shown=(shown,),
-        topics=(TOPIC,),
-        leaves_out=False,
-        exhibits={
-            TOPIC.name: (
-                functools.partial(_figure, study, gaps),
-                functools.partial(_record, study, gaps, provenance),
-            )
-        },
-    )
+_LABELS = {UNSEEN: "unseen rows", OUT_OF_BAG: "out of bag", RESAMPLED: "resampled"}
 
 
-def _trials(study: Study, name: str, params: Parameters, known: Derivation | None) -> Subject:
-    """Return the refits. With a `known` stability they measure the theorems' gap too."""
-    columns = study.refits.columns(known)
-    trial = functools.partial(study.refits.trial, columns)
-    chunk_size = max(1, study.model.usual_trials(study.n) // 20)
-    runs = "" if study.fit.estimator is None else "your learner"
-    # For the forecast, each trial bears its share of the fits to neighbouring samples.
-    fits = study.refits.fits_in_a_trial(columns) + study.neighbours / study.trials
-    return Subject(
-        Repeated(name, params, columns, trial, chunk_size, runs=runs),
-        study.trials,
-        stable_roles(symmetric=True),
-        {"delta": (study.delta,)},
-        (search_id(name),),
-        "; ".join(study.obstacles),
-        fits * study.fit_seconds,
-    )
-
-
-def _figure(study: Study, gaps: AnyInstance, evidence: Evidence) -> FigureRecord:
+def figure(study: Study, refits: AnyInstance, evidence: Evidence) -> FigureRecord:
+    drawn = evidence.values(refits)
+    gaps = {label: drawn[name] for name, label in _LABELS.items() if name in drawn}
+    edges = np.histogram_bin_edges(np.concatenate([*gaps.values()]), 40)
     size = counted(study.n, "group") if study.data.draws.are_groups else f"{study.n:,}"
-    return refits.figure(evidence.values(gaps), size, study.loss, TOPIC.name)
+    panel = HistogramPanel(
+        title=f"n = {size}, {len(drawn[RESAMPLED]):,} trials",
+        x_label=f"gap in {study.loss.title}",
+        y_label="trials",
+        edges=edges.tolist(),
+        counts={label: np.histogram(values, edges)[0].tolist() for label, values in gaps.items()},
+    )
+    title = "The distribution of the gap"
+    return FigureRecord(
+        name="gaps", title=title, caption="", columns=1, panels=[panel], topic=TOPIC.name
+    )
 
 
-def _record(
-    study: Study, gaps: AnyInstance, provenance: Provenance, evidence: Evidence
+def record(
+    study: Study, refits: AnyInstance, provenance: Provenance, evidence: Evidence
 ) -> AuditRecord:
     data, model, loss, known = study.data, study.model, study.loss, study.derivation
-    drawn = evidence.values(gaps)
-    found = {name: refits.summary(values) for name, values in drawn.items()}
+    drawn = evidence.values(refits)
+    found = {name: summary(values) for name, values in drawn.items()}
     alike = drawn.get(UNSEEN) if study.is_about_model else None
     headline = found.get(UNSEEN) or found.get(OUT_OF_BAG)
     shares = data.draws.weights(study.sample_at_n.counts) / study.n
@@ -146,6 +106,17 @@ def _record(
     )
 
 
+def summary(gaps: Array) -> GapSummary:
+    return GapSummary(
+        mean=gaps.mean(),
+        standard_error=gaps.std(ddof=1) / math.sqrt(len(gaps)),
+        low=Stream.of(gaps).quantile(0.95),
+        median=Stream.of(gaps).quantile(0.5),
+        high=Stream.of(gaps).quantile(0.05),
+        trials=len(gaps),
+    )
+
+
 def _groups(study: Study) -> Groups | None:
     data, draws = study.data, study.data.draws
     if draws.column is None:
@@ -161,15 +132,14 @@ def _groups(study: Study) -> Groups | None:
 def _guarantees(
     study: Study, known: Derivation, training: float, constant: float
 ) -> list[AuditGuarantee]:
-    def one(record: bounds.Bound) -> AuditGuarantee:
-        method = record.name
+    def one(method: str) -> AuditGuarantee:
         gap = study.bound(known, method)
         upper = training + gap + study.allowance
         status = "informative" if upper < constant else "uninformative"
         status = "vacuous" if gap >= known.loss_range else status
         return AuditGuarantee(method=method, gap=gap, upper=upper, status=status)  # type: ignore[arg-type]
 
-    return sorted(map(one, _TAIL_BOUNDS), key=lambda guarantee: guarantee.gap)
+    return sorted((one(tail.name) for tail in TAIL_BOUNDS), key=lambda guarantee: guarantee.gap)
 
 
 def _columns(study: Study, provenance: Provenance) -> list[ColumnUse]:

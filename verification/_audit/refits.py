@@ -10,14 +10,10 @@ from verification._audit.draws import Draws
 from verification._audit.losses import BoundedLoss
 from verification._audit.models import Derivation, Fit, Model, Sample
 from verification._instances.protocols import Column, Envelope, LinearEnvelope
-from verification._results import FigureRecord, HistogramPanel
-from verification._results.audit import GapSummary
-from verification._statistics.streams import Stream
 from verification._topics.stability.instances import GAP
 from verification._types import Array, Rows
 
 UNSEEN, OUT_OF_BAG, RESAMPLED = "unseen", "out_of_bag", "resampled"
-_LABELS = {UNSEEN: "unseen rows", OUT_OF_BAG: "out of bag", RESAMPLED: "resampled"}
 
 
 @dataclass(frozen=True)
@@ -136,35 +132,3 @@ class Refits:
         change = np.abs(table[high] - table[low])
         least = max(0.0, change.max() - errors[high] - errors[low] - 1e-12 * self.loss.cap)
         return Probe(float(change.max()), float(change.mean()), float(least), len(tried))
-
-
-def summary(gaps: Array) -> GapSummary:
-    return GapSummary(
-        mean=gaps.mean(),
-        standard_error=gaps.std(ddof=1) / math.sqrt(len(gaps)),
-        low=Stream.of(gaps).quantile(0.95),
-        median=Stream.of(gaps).quantile(0.5),
-        high=Stream.of(gaps).quantile(0.05),
-        trials=len(gaps),
-    )
-
-
-def figure(gaps: Mapping[str, Array], size: str, loss: BoundedLoss, topic: str) -> FigureRecord:
-    """`size` is the sample size n in words."""
-    gaps = {name: values for name, values in gaps.items() if name in _LABELS}
-    edges = np.histogram_bin_edges(np.concatenate([*gaps.values()]), 40)
-    panel = HistogramPanel(
-        title=f"n = {size}, {len(gaps[RESAMPLED]):,} trials",
-        x_label=f"gap in {loss.title}",
-        y_label="trials",
-        edges=edges.tolist(),
-        counts={
-            label: np.histogram(gaps[name], edges)[0].tolist()
-            for name, label in _LABELS.items()
-            if name in gaps
-        },
-    )
-    title = "The distribution of the gap"
-    return FigureRecord(
-        name="gaps", title=title, caption="", columns=1, panels=[panel], topic=topic
-    )

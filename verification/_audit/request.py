@@ -8,14 +8,14 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from verification._arguments import probability, whole
-from verification._audit.all_columns import PassingOver
 from verification._audit.empty import checked_method
 from verification._audit.estimator import configured, imported
-from verification._audit.findings import profile
 from verification._audit.linear import PARAMETERS, LinearModel
 from verification._audit.loading import load
 from verification._audit.losses import NAMES, BoundedLoss
 from verification._audit.models import Model, Sample
+from verification._audit.passing_over import PassingOver
+from verification._audit.profile import profile
 from verification._audit.result import Audit
 from verification._audit.scikit import ScikitModel
 from verification._audit.study import Study, own_sample

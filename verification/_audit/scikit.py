@@ -10,15 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from verification._audit import empty, predictions, scikit_theory
+from verification._audit.calling import blamed, surroundings, unfitted_copy
 from verification._audit.data import Data
-from verification._audit.estimator import (
-    blamed,
-    configured,
-    ignoring_new_categories,
-    own_splits,
-    surroundings,
-    unfitted_copy,
-)
+from verification._audit.estimator import configured, ignoring_new_categories, own_splits
 from verification._audit.forms import Chooser, methods_to_try, suitable_inputs
 from verification._audit.inputs import AsGiven, Encoded, Inputs, Steps
 from verification._audit.losses import BoundedLoss, Output

@@ -14,9 +14,14 @@ from verification._audit.losses import BoundedLoss
 from verification._audit.models import Derivation, Fit, Model, Sample
 from verification._audit.refits import Probe, Refits
 from verification._failures import RunError
+from verification._guarantee import best_tail_bounds
 from verification._harness.driver import Progress
 from verification._text import number
 from verification._types import Array
+
+# Every learner that gets a γ ignores the order of its sample. A scikit-learn solver may not, but
+# its γ is the exact minimiser's, and the solver's distance from that is added to the bound.
+TAIL_BOUNDS = best_tail_bounds(symmetric=True)
 
 
 def own_sample(data: Data, model: Model, seed: int) -> Sample:

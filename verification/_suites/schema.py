@@ -78,6 +78,11 @@ class Grid(_Section):
     n: _Several[_Size] = [100, 10_000]
     delta: _Several[_Chance] = [0.05]
 
+    @property
+    def deltas(self) -> tuple[float, ...]:
+        """Each value of `delta`, once."""
+        return tuple(dict.fromkeys(self.delta))
+
 
 class Witnesses(_Section):
     """gamma takes each fixed value, and n**-exponent for each exponent."""
@@ -137,6 +142,12 @@ class Learner(_Section):
     epochs: _Several[_CountSetting] | None = None
     eps: _Several[_Setting] | None = None
     parts: _Several[_CountSetting] | None = None
+
+    @property
+    def settings(self) -> dict[str, list[Any]]:
+        """The values that are given for the learner's own parameters."""
+        others = ("kind", "tables", "n", "trials", "exact", "rare_delta", "importance_trials")
+        return {key: values for key, values in self if key not in others and values is not None}
 
 
 class OwnTheorem(_Section):

@@ -13,8 +13,9 @@ from verification._failures import RunError, blaming
 from verification._harness.claims import Profile
 from verification._harness.driver import run
 from verification._own.additions.claim import Claim
-from verification._own.additions.learners import AddedLearner, OwnLearner, learner_instances
+from verification._own.additions.learners import OwnLearner, learner_instances
 from verification._own.additions.profile import profile_with
+from verification._own.additions.searched import AddedLearner
 from verification._own.additions.witnesses import AddedWitness
 from verification._own.declared import ROUNDING, DeclaredFunction
 from verification._own.unit_bound import UnitBound

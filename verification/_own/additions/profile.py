@@ -10,12 +10,8 @@ from verification._harness import claims as harness
 from verification._harness.claims import Profile, Subject, under
 from verification._harness.plan import Planned
 from verification._own.additions.claim import Claim
-from verification._own.additions.learners import (
-    AddedLearner,
-    OwnLearner,
-    gap_subject,
-    learner_instances,
-)
+from verification._own.additions.learners import OwnLearner, gap_subject, learner_instances
+from verification._own.additions.searched import AddedLearner
 from verification._own.additions.witnesses import AddedWitness
 from verification._own.declared import DECLARED
 from verification._own.rehearsal import rehearse

@@ -1,1 +1,1 @@
-"""The parts of `check_stability`: its inputs, a random M, and the bounds on the gap."""
+"""`check_stability`: its inputs, a random M, and the bounds on the gap."""

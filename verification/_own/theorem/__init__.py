@@ -1,1 +1,0 @@
-"""`check_theorem`: any inequality, given as one trial."""
