@@ -239,3 +239,17 @@ def test_the_linear_envelope_has_the_audited_losss_constants(name, regression):
 def test_bad_input_is_refused_with_its_cause(options, message):
     with pytest.raises(ValueError, match=message):
         audit(X, Y, **options, **FAST)
+
+
+def test_an_audit_of_a_few_trials_draws_just_those_and_they_begin_a_longer_one(monkeypatch):
+    drawn, trial = [], Refits.trial
+
+    def noted(self, wanted, rng):
+        drawn.append(trial(self, wanted, rng))
+        return drawn[-1]
+
+    monkeypatch.setattr(Refits, "trial", noted)
+    for trials in 2, 20:
+        audit(X, Y, params={"lam": 1}, trials=trials, jobs=1)
+    assert len(drawn) == 22
+    assert drawn[:2] == drawn[2:4]

@@ -1,6 +1,7 @@
 """The forms in which a user's estimator can get the features."""
 
 import copy
+import functools
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Protocol, Self
 
@@ -94,18 +95,25 @@ class AsGiven:
         given = replace(self.given, features=features, first_dtypes=first_dtypes)
         return replace(self, given=given, impute=method, filled=tuple(filled))
 
-    def _to_fill(self, rows: Rows) -> Array:
-        return np.asarray(self.checked.iloc[:, list(self.filled)].iloc[rows], np.float64)
+    @functools.cached_property
+    def _to_fill(self) -> Array:
+        return np.asarray(self.checked.iloc[:, list(self.filled)], np.float64)
+
+    @functools.cached_property
+    def _array(self) -> NDArray[Any]:
+        """Every row, for features that came as an array. A frame is far slower to index."""
+        return np.asarray(self.given.X(np.arange(len(self.checked))))
 
     def steps_for(self, sample: Rows) -> Steps:
-        values = _fills(self._to_fill(sample), self.impute) if self.filled else np.empty(0)
+        values = _fills(self._to_fill[sample], self.impute) if self.filled else np.empty(0)
         return Steps(np.ones(self.width, bool), values)
 
     def X(self, rows: Rows, steps: Steps) -> Any:
-        X = self.given.X(rows)
+        is_one_array = self.given.features_are_array and not self.given.widened
+        X = self._array[rows] if is_one_array else self.given.X(rows)
         if not self.filled:
             return X
-        numbers = self._to_fill(rows)
+        numbers = self._to_fill[rows]
         numbers = np.where(np.isnan(numbers), steps.fills, numbers)
         for place, column in zip(self.filled, numbers.T, strict=True):
             if isinstance(X, np.ndarray):
@@ -178,6 +186,12 @@ class Encoded:
     def imputed(self, method: str) -> Self:
         return replace(self, impute=method)
 
+    @functools.cached_property
+    def _names(self) -> "Index":
+        import pandas as pd
+
+        return pd.Index(self.table.names)
+
     @property
     def _order(self) -> Rows:
         """The columns of the table's matrix, in the order in which the estimator gets them."""
@@ -198,11 +212,12 @@ class Encoded:
         table, columns = self.table, self._order[steps.columns]
         if not self.sparse:
             table.check_dense_size()
-        numbers = np.where(np.isnan(table.numbers[rows]), steps.fills, table.numbers[rows])
+        numbers = table.numbers[rows]
+        numbers = np.where(np.isnan(numbers), steps.fills, numbers)
         X = table.matrix(numbers, table.ones[rows], sparse=self.sparse)[:, columns]
         if self.sparse:
             return X
-        return pd.DataFrame(X, self.index[rows], [table.names[i] for i in columns], copy=False)
+        return pd.DataFrame(X, self.index[rows], self._names[columns], copy=False)
 
     def numbers(self) -> Array:
         table = self.table

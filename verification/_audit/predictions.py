@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from verification._types import Array, Rows
 
+_LABEL_TYPES = (int, str, float, np.generic)
 _ROUNDING = 1e-4  # generous for a sum of 100 probabilities in single precision
 
 
@@ -14,15 +15,15 @@ def places(what: str, predicted: Any, labels: NDArray[Any], rows: int) -> Rows:
     """Return the place among `labels` of each predicted label."""
     values = _shaped(what, np.asarray(predicted, dtype=object), (rows,)).tolist()
     known = {label: place for place, label in enumerate(labels.tolist())}
-    for value in values:
-        if not isinstance(value, str | int | float | np.generic) or value not in known:
-            listed = ", ".join(map(repr, labels[:5].tolist()))
-            more = " and more" if len(labels) > 5 else ""
-            raise ValueError(
-                f"the learner's {what} gave {value!r}, which is not a label; "
-                f"the labels are {listed}{more}"
-            )
-    return np.array([known[value] for value in values], dtype=np.intp)
+    found = [known.get(value) if isinstance(value, _LABEL_TYPES) else None for value in values]
+    if None in found:
+        listed = ", ".join(map(repr, labels[:5].tolist()))
+        more = " and more" if len(labels) > 5 else ""
+        raise ValueError(
+            f"the learner's {what} gave {values[found.index(None)]!r}, which is not a label; "
+            f"the labels are {listed}{more}"
+        )
+    return np.array(found, dtype=np.intp)
 
 
 def numbers(what: str, predicted: Any, shape: tuple[int, ...]) -> Array:

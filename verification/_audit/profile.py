@@ -51,7 +51,9 @@ def _trials(study: Study, name: str, params: Parameters, known: Derivation | Non
     """Return the refits. With a `known` stability they measure the theorems' gap too."""
     columns = study.refits.columns(known)
     trial = functools.partial(study.refits.trial, columns)
-    chunk_size = max(1, study.model.usual_trials(study.n) // 20)
+    # A chunk is drawn whole, so it must not be longer than the run. Its first trials are the same
+    # whatever its length.
+    chunk_size = min(max(1, study.model.usual_trials(study.n) // 20), study.trials)
     runs = "" if study.fit.estimator is None else "your learner"
     # For the forecast, each trial bears its share of the fits to neighbouring samples.
     fits = study.refits.fits_in_a_trial(columns) + study.neighbours / study.trials

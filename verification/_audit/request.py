@@ -78,7 +78,7 @@ def run_audit(
         if estimator is None:
             model = LinearModel(learner, request.params, data, impute)
         else:
-            model = ScikitModel(estimator, {}, data, impute)
+            model = ScikitModel(estimator, data, impute)
     sample = own_sample(data, model, seed)
     own = data.draws.size_of(sample.counts)
     n = own if request.n is None else whole("n", request.n, 2, LARGEST_SAMPLE)

@@ -2,7 +2,6 @@
 
 import functools
 import warnings
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,7 +11,7 @@ from numpy.typing import NDArray
 from verification._audit import empty, predictions, scikit_theory
 from verification._audit.calling import blamed, surroundings, unfitted_copy
 from verification._audit.data import Data
-from verification._audit.estimator import configured, ignoring_new_categories, own_splits
+from verification._audit.estimator import ignoring_new_categories, own_splits
 from verification._audit.forms import Chooser, methods_to_try, suitable_inputs
 from verification._audit.inputs import AsGiven, Encoded, Inputs, Steps
 from verification._audit.losses import BoundedLoss, Output
@@ -44,16 +43,15 @@ class _Fitted:
 class ScikitModel:
     set_aside = 0
 
-    def __init__(
-        self, learner: Any, params: Mapping[str, Any], data: Data, impute: str | None = None
-    ) -> None:
-        self.estimator = configured(learner, params)
+    def __init__(self, estimator: Any, data: Data, impute: str | None = None) -> None:
+        self.estimator = estimator
         self.description = " ".join(repr(self.estimator).split())
         self.config = optional("sklearn", "sklearn").get_config()
         base = optional("sklearn.base", "sklearn")
         self.classifies = base.is_classifier(self.estimator)
         if not (self.classifies or base.is_regressor(self.estimator)):
             raise ValueError(f"{self.description} is neither a classifier nor a regressor")
+        self._predicts: Output = "label" if self.classifies else "value"
 
         given = data.given()
         self.y: NDArray[Any]
@@ -102,7 +100,7 @@ class ScikitModel:
         def attempt(inputs: Inputs) -> None:
             fitted = self._fit_rows(self.for_refits, inputs, data.training)
             if len(with_empty):  # the training rows need not have every kind of empty cell
-                self._predicted(fitted, "label" if self.classifies else "value", with_empty)
+                self._predicted(fitted, self._predicts, with_empty)
 
         chooser = Chooser(attempt, methods_to_try(impute, len(with_empty) > 0))
         try:
@@ -130,7 +128,7 @@ class ScikitModel:
         )
         fitted = self._fit_rows(self.estimator, self.inputs, self.training)
         try:
-            self._predicted(fitted, "label" if self.classifies else "value", held_out)
+            self._predicted(fitted, self._predicts, held_out)
         except ValueError as error:
             if _NEW_CATEGORY not in str(error):
                 raise
@@ -204,10 +202,12 @@ class ScikitModel:
 
         A step that uses the statistics of its whole batch would otherwise mix the two.
         """
-        inside = np.isin(np.arange(len(self.y)), fitted.rows)
+        inside = np.bincount(fitted.rows, minlength=len(self.y)) > 0
         parts = [rows for rows in (np.flatnonzero(inside), np.flatnonzero(~inside)) if len(rows)]
         outputs = np.concatenate([self._predicted(fitted, kind, rows) for rows in parts])
-        return outputs[np.argsort(np.concatenate(parts))]
+        in_order = np.empty_like(outputs)
+        in_order[np.concatenate(parts)] = outputs
+        return in_order
 
     def _predicted(self, fitted: _Fitted, kind: Output, rows: Rows) -> NDArray[Any]:
         method = _METHODS[kind]
