@@ -13,6 +13,7 @@ from verification._text import STRONGER, nearest, number
 from verification._topics.stability.claims import THEOREMS
 
 _ALLOWABLE = ("inconclusive", "vacuous", "inapplicable")
+_PASSING = ("holds", "consistent")
 _MOST_SHOWN = 8
 _BUILT_IN = frozenset(theorem.id for theorem in THEOREMS)
 
@@ -76,8 +77,9 @@ def assert_holds(
     if not isinstance(results, Results):
         raise ValueError(f"results must come from verify, audit or a check, got {results!r}")
     patterns, allowed = ([x] if isinstance(x, str) else list(x) for x in (only, allow))
-    for verdict in set(allowed) - set(_ALLOWABLE):
-        raise ValueError(f"allow cannot name {verdict!r}{nearest(verdict, _ALLOWABLE)}")
+    for verdict in allowed:
+        if verdict not in _ALLOWABLE:
+            raise ValueError(f"allow cannot name {verdict!r}{nearest(verdict, _ALLOWABLE)}")
 
     outcomes: list[Check | LeftOut] = [*results.checks, *results.left_out]
     outcomes = matches(outcomes, patterns, _ids)
@@ -85,16 +87,16 @@ def assert_holds(
     survivors = set() if results.audit else {x.id for x in outcomes if _has_survived(x)}
     incidental = _incidental(results, survivors, patterns)
     counted = [x for x in outcomes if x.id not in incidental]
-    faults = [(outcome, fault) for outcome in counted if (fault := _fault(outcome))]
-    faults = sorted((f for f in faults if f[1] not in allowed), key=lambda f: f[1] in _ALLOWABLE)
-    if faults:
-        lines = [f"{len(faults)} of {len(outcomes)} checks did not hold"]
-        lines += [f"{fault}: {x.id}: {_detail(x)}" for x, fault in faults[:_MOST_SHOWN]]
-        lines += [*results.lead, f"replay: {command(results, faults[0][0])}"]
-        if faults[0][1] in _ALLOWABLE:
-            lines.append(f"Choose checks with only=, or pass allow={faults[0][1]!r}.")
+    failed = [x for x in counted if _fault(x) and _fault(x) not in allowed]
+    failed.sort(key=lambda x: _fault(x) in _ALLOWABLE)  # so that a violation comes first
+    if failed:
+        lines = [f"{len(failed)} of {len(outcomes)} checks did not hold"]
+        lines += [f"{_fault(x)}: {x.id}: {_detail(x)}" for x in failed[:_MOST_SHOWN]]
+        lines += [*results.lead, f"replay: {command(results, failed[0])}"]
+        if (fault := _fault(failed[0])) in _ALLOWABLE:
+            lines.append(f"Choose checks with only=, or pass allow={fault!r}.")
         raise AssertionError("\n".join(lines))
-    held = [x for x in counted if isinstance(x, Check) and x.verdict in ("holds", "consistent")]
+    held = [x for x in counted if isinstance(x, Check) and x.verdict in _PASSING]
     if not held and not survivors:
         raise AssertionError(f"no check holds: nothing was established\nreplay: {command(results)}")
     if held and all(check.trivial for check in held):
@@ -149,7 +151,7 @@ def _fault(outcome: Check | LeftOut) -> str:
         return "inconclusive" if outcome.reason == TOO_FEW_TRIALS else ""
     if outcome.kind in MEANT_TO_FAIL:
         return "" if outcome.refuted else "not refuted"
-    return "" if outcome.verdict in ("holds", "consistent") else outcome.verdict
+    return "" if outcome.verdict in _PASSING else outcome.verdict
 
 
 def _detail(outcome: Check | LeftOut) -> str:

@@ -64,7 +64,7 @@ class Guarantee:
     n: float
     delta: float
     two_sided: bool
-    vacuous: bool  # the loss's range alone says as much
+    vacuous: bool
     derived: bool = False
     rademacher: float | None = None
 

@@ -37,11 +37,13 @@ class LinearModel:
     def __init__(
         self, name: str, params: Mapping[str, Any], data: Data, impute: str | None = None
     ) -> None:
-        for unknown in params.keys() - set(valid := PARAMETERS[name]):
-            raise ValueError(
-                f"{name} takes the parameters {', '.join(valid)}; got {unknown!r}"
-                + nearest(unknown, valid)
-            )
+        valid = PARAMETERS[name]
+        for key in params:
+            if key not in valid:
+                raise ValueError(
+                    f"{name} takes the parameters {', '.join(valid)}; got {key!r}"
+                    + nearest(key, valid)
+                )
         if "lam" in params and params.keys() & {"C", "alpha"}:
             raise ValueError(f"give {name} either lam or {valid[1]}, not both")
         self.name, self.params, self.draws = name, dict(params), data.draws

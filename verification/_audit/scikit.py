@@ -256,7 +256,7 @@ class ScikitModel:
         return scikit_theory.ScaledProblem.of(self.estimator, self.inputs.numbers(), self.y)
 
     def obstacles(self, on_unseen_rows: bool) -> list[str]:
-        found = scikit_theory.obstacles(self.estimator, len(self.labels))
+        found = list(scikit_theory.obstacles(self.estimator, len(self.labels)))
         if self.fits_imputation:
             found.append(f"the empty cells get the sample's {self.inputs.impute}, a fitted step")
         if self.draws.are_groups:

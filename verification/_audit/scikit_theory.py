@@ -51,17 +51,13 @@ def own_loss(estimator: Any, classes: int) -> str | None:
     return {"LogisticRegression": "log", "Ridge": "squared"}.get(_kind(final))
 
 
-def obstacles(estimator: Any, classes: int) -> list[str]:
-    return list(_obstacles(estimator, classes))
-
-
-def _obstacles(estimator: Any, classes: int) -> Iterator[str]:
+def obstacles(estimator: Any, classes: int) -> Iterator[str]:
     kind, name = _kind(estimator), type(estimator).__name__
     if kind == "Pipeline":
         for _, step in estimator.steps[:-1]:
             if step not in (None, "passthrough"):
                 yield f"the pipeline has the step {type(step).__name__}, which is fitted with it"
-        yield from _obstacles(estimator.steps[-1][1], classes)
+        yield from obstacles(estimator.steps[-1][1], classes)
     elif name.endswith("CV") and type(estimator).__module__.startswith("sklearn."):
         yield f"{name} is a fitted step: it searches on the sample"
     elif kind == "SVC" and estimator.kernel == "linear":

@@ -136,10 +136,7 @@ class DeclaredFunction:
     def finding(self) -> str:
         found, declared = self.neighbours, f"At n = {self.n:,}, γ = {number(self.gamma, 6)}"
         if self.least_gamma <= self.gamma:
-            return (
-                f"{declared} is not refuted, which does not prove it: the largest change that the "
-                f"search found is {number(found.change, 6)}."
-            )
+            return not_refuted(declared, found.change)
         change = spelled_change(found, "M(S, z)", number(found.change, 6))
         return f"{declared} is refuted: {change}."
 
@@ -147,8 +144,16 @@ class DeclaredFunction:
         """Return the pair that the run which gave `results` found, if it searched."""
         return self.neighbours if self.searched else None
 
-    def paragraph(self, results: Results) -> str:
+    def paragraph(self, results: Results, alpha: float) -> str:
+        """Say what the run found, if it searched. `alpha` is a sampled check's chance of error."""
         return self.finding() if self.searched else ""
+
+
+def not_refuted(declared: str, change: float) -> str:
+    return (
+        f"{declared} is not refuted, which does not prove it: the largest change that the search "
+        f"found is {number(change, 6)}."
+    )
 
 
 def spelled_change(found: Neighbours, what: str, amount: str) -> str:

@@ -77,6 +77,14 @@ class UnitBound:
             sweeps=self.quantity.sweeps,
         )
 
+    def violated(self, refuted: Sequence[Check], worst: Check) -> str:
+        """End a sentence about this bound, and give its `worst` check as an example."""
+        return (
+            f"is violated in {counted(len(refuted), 'check')}. On {worst.instance} it gives "
+            f"{number(worst.bound or 0, 6)}, and {self.quantity.symbol} is at least "
+            f"{number(min(worst.interval or [0]), 6)}."
+        )
+
     def finding(self, checks: Sequence[Check]) -> str:
         """Say what the checks of this bound show, and what they cannot."""
         checks = [check for check in checks if check.verdict != "inapplicable"]
@@ -84,12 +92,7 @@ class UnitBound:
             return "No check of the bound was decided, so the run says nothing about it."
         if refuted := [check for check in checks if check.refuted]:
             worst = min(refuted, key=lambda c: (c.evidence != "exact", c.slack or 0))
-            return (
-                f"The bound is false {FOR_ALL}: it is violated in "
-                f"{counted(len(refuted), 'check')}. On {worst.instance} it gives "
-                f"{number(worst.bound or 0, 6)}, and {self.quantity.symbol} is at least "
-                f"{number(min(worst.interval or [0]), 6)}. {NARROWER}"
-            )
+            return f"The bound is false {FOR_ALL}: it {self.violated(refuted, worst)} {NARROWER}"
 
         def factor(check: Check) -> float:
             point = _unit_point(check.params)

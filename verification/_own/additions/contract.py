@@ -78,7 +78,7 @@ def check_contract(addition: Any, *, seed: int = 0) -> None:
 def _faults(addition: Any, seed: int) -> Iterator[str]:
     if isinstance(addition, Claim):
         yield from _of_claim(addition, seed)
-    elif isinstance(addition, list) and not (addition[1:] and isinstance(addition[1], Population)):
+    elif isinstance(addition, list) and not _is_a_learner_with_its_table(addition):
         yield "check_contract takes one addition at a time, and not a list of them"
     elif any(hasattr(addition, method) for method in ("law", "draw", "value")):
         yield from _of_witness(AddedWitness.of(addition, seed), seed)
@@ -89,6 +89,10 @@ def _faults(addition: Any, seed: int) -> Iterator[str]:
                 yield f"{instance.name} has no dense table on which to search for neighbours"
             else:
                 yield from _of_learner(AddedLearner(on, seed), seed)
+
+
+def _is_a_learner_with_its_table(parts: list[Any]) -> bool:
+    return len(parts) > 1 and isinstance(parts[1], Population)
 
 
 def _of_claim(claim: Claim, seed: int) -> Iterator[str]:
@@ -113,7 +117,7 @@ def _below_a_witness(own: UnitBound) -> Iterator[str]:
     points = [{"n": n, "gamma": gamma} | s for n in _SIZES for gamma in _GAMMAS for s in settings]
     for point in points:
         value, reached = own.at(**point), own.quantity.lower(**point)
-        if not (math.isfinite(value) and value >= reached * (1 - ROUNDING)):
+        if value < reached * (1 - ROUNDING):
             where = ", ".join(f"{name} = {number(given)}" for name, given in point.items())
             yield f"at {where} it is {number(value)}, and a witness reaches {number(reached)}"
             return

@@ -110,16 +110,18 @@ def gap_subject(on: SampledLearner | ExactLearner) -> Subject:
 def learner_instances(entry: Any) -> Iterator[SampledLearner | ExactLearner]:
     """Read a learner, a pair (learner, population) or a triple (learner, population, n)."""
     parts = list(entry) if type(entry) in (tuple, list) else [entry]
-    lacks_population = bool(parts[1:]) and not isinstance(parts[1], AnyPopulation)
+    lacks_population = len(parts) > 1 and not isinstance(parts[1], AnyPopulation)
     if not 1 <= len(parts) <= 3 or lacks_population or isinstance(entry, AnyPopulation):
         raise ValueError(
             "each entry of learners is a learner, (learner, population) or "
             "(learner, population, n), "
             f"where the population is an estimators.Population; got {entry!r}"
         )
-    learner, population = parts[0], parts[1] if parts[1:] else anes96()
+    learner = parts[0]
+    population = parts[1] if len(parts) > 1 else anes96()
     usual = (100, 10_000) if ignores_order(learner) else (100,)
-    for size in several("n", parts[2]) if parts[2:] else usual:
+    sizes = several("n", parts[2]) if len(parts) > 2 else usual
+    for size in sizes:
         n = checked_size(learner, size)
         if learner_record(type(learner)):
             yield learner_on(learner, name_of(population), population, n)

@@ -15,6 +15,7 @@ from verification._own.additions.learners import gap_subject
 from verification._own.declared import (
     ROUNDING,
     DeclaredFunction,
+    not_refuted,
     search_id,
     search_subject,
 )
@@ -80,10 +81,7 @@ class AddedLearner:
             return f"{self.instance.name}: {self.in_any_order.finding()} Points are rows' indices."
         start = f"{self.instance.name}: the declared γ = {number(gamma, 6)}"
         if self.least_gamma <= gamma:
-            return (
-                f"{start} is not refuted, which does not prove it: the largest change that the "
-                f"search found is {number(found.change, 6)}."
-            )
+            return not_refuted(start, found.change)
         return (
             f"{start} is refuted: replacing row {found.first} by row {found.second} moves the loss "
             f"on row {found.point} by {number(found.change, 6)}. measure_stability with "

@@ -183,7 +183,7 @@ class DeclaredOnAverage(DeclaredFunction):
             id=self.check_id, claim=DECLARED.id, reason=TOO_FEW_TRIALS, trials_needed=needed
         )
 
-    def measured_paragraph(self, results: Results, alpha: float) -> str:
+    def paragraph(self, results: Results, alpha: float) -> str:
         check = next((check for check in results.checks if check.id == self.check_id), None)
         is_shown = check is not None or any(x.id == self.check_id for x in results.left_out)
         if not is_shown or not (measured := self.measured(results)):

@@ -14,7 +14,7 @@ from verification._own.unit_bound import OWN_BOUND, ROUNDING, UnitBound
 from verification._report.summary import verdict_counts
 from verification._results import Check, Parameters
 from verification._statistics.widened import Widened
-from verification._text import counted, number
+from verification._text import number
 from verification._topics.stability.claims import STABLE, THEOREMS
 from verification._topics.stability.instances import GAP
 
@@ -38,11 +38,7 @@ class OwnBound(UnitBound):
     def finding(self, checks: Sequence[Check]) -> str:
         if refuted := [check for check in checks if check.refuted]:
             worst = min(refuted, key=lambda check: check.slack or 0)
-            return (
-                f"Your bound is violated in {counted(len(refuted), 'check')}. On {worst.instance} "
-                f"it gives {number(worst.bound or 0, 6)}, and {self.quantity.symbol} is at least "
-                f"{number(min(worst.interval or [0]), 6)}."
-            )
+            return f"Your bound {self.violated(refuted, worst)}"
         slacks = [check.slack for check in checks if check.slack is not None]
         closest = f" The smallest slack is {number(min(slacks))}." if slacks else ""
         return (

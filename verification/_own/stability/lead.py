@@ -23,14 +23,7 @@ def lead(
     cases: Sequence[DeclaredFunction], own: UnitBound | None, alpha: float, results: Results
 ) -> list[str]:
     """`alpha` is each sampled check's share of the error budget."""
-    paragraphs = []
-    for case in cases:
-        if isinstance(case, DeclaredOnAverage):
-            paragraph = case.measured_paragraph(results, alpha)
-        else:
-            paragraph = case.paragraph(results)
-        if paragraph:
-            paragraphs.append(paragraph)
+    paragraphs = [text for case in cases if (text := case.paragraph(results, alpha))]
     if own and (checks := [check for check in results.checks if check.claim == OWN_BOUND]):
         paragraphs.append(own.finding(checks))
     if isinstance(cases[0], DeclaredOnAverage):
