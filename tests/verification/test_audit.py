@@ -120,6 +120,10 @@ def test_gamma_of_logistic_regression_minds_c_and_the_norm():
     best = bounds.tail(n=100, gamma=gamma, delta=0.05, loss_range=radius)
     assert found.guarantees[0].gap == pytest.approx(best)
     assert found.guarantees[0].upper == pytest.approx(found.training_loss + best, abs=1e-6)
+    [published] = [g.gap for g in found.guarantees if g.method == "published"]
+    chebyshev = math.sqrt((16 * gamma**2 + 2 * radius**2 / 100) / 0.05)
+    bousquet = 2 * gamma + (4 * 100 * gamma + radius) * math.sqrt(math.log(20) / 200)
+    assert published == pytest.approx(min(chebyshev, bousquet))
 
 
 def test_gamma_of_ridge_is_in_the_targets_units():

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from verification._tables import ReadOptions, Table, read_cells
-from verification._tables.names import cleaned, folded
+from verification._tables.names import column_names, folded
 
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
@@ -61,11 +61,6 @@ def _as_pandas_reads(cells: "Series") -> "Series":
         return cells.astype(cells.cat.categories.dtype)
 
 
-def column_names(frame: "DataFrame") -> list[str]:
-    """Name a user's columns as the reader does."""
-    return [cleaned(name) or f"column {i}" for i, name in enumerate(frame.columns, 1)]
-
-
 def restored(table: Table, whole: "DataFrame", like: Table | None = None) -> Table:
     """Put the columns that were left out unasked back in their places.
 
@@ -74,7 +69,7 @@ def restored(table: Table, whole: "DataFrame", like: Table | None = None) -> Tab
     """
     import pandas as pd
 
-    names, reasons = column_names(whole), dict(table.left_out)
+    names, reasons = column_names(whole.columns), dict(table.left_out)
     if like is None:
         row_names = [name for name in table.features if name not in names]  # if a file's are kept
         used = [name for name in dict.fromkeys(names) if name in table.features or name in reasons]

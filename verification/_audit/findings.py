@@ -139,7 +139,8 @@ def _guarantees(
         status = "vacuous" if gap >= known.loss_range else status
         return AuditGuarantee(method=method, gap=gap, upper=upper, status=status)  # type: ignore[arg-type]
 
-    return sorted((one(tail.name) for tail in TAIL_BOUNDS), key=lambda guarantee: guarantee.gap)
+    methods = [*(tail.name for tail in TAIL_BOUNDS), "published"]
+    return sorted(map(one, methods), key=lambda guarantee: guarantee.gap)
 
 
 def _columns(study: Study, provenance: Provenance) -> list[ColumnUse]:

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-from verification._audit.all_columns import column_names
+from verification._tables.names import column_names
 
 _TAKE_ROWS = ("predict", "staged_", "decision_", "score", "transform", "apply", "kneighbors")
 
@@ -35,7 +35,7 @@ class PassingOver:
         @functools.wraps(method)
         def call(X: Any = None, *args: Any, **kwargs: Any) -> Any:
             if isinstance(X, pd.DataFrame):
-                X = X.loc[:, [name not in self._left_out for name in column_names(X)]]
+                X = X.loc[:, [name not in self._left_out for name in column_names(X.columns)]]
             return method(X, *args, **kwargs)
 
         return call

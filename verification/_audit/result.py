@@ -102,7 +102,7 @@ class Audit(AuditRecord):
         The proved bounds, best first. Each has its `method`, its bound on the `gap`, the `upper`
         bound on the true loss that follows, and a `status`. That is "vacuous" if `gap` is at least
         the loss's range, "uninformative" if `upper` does not beat `constant_loss`, and otherwise
-        "informative".
+        "informative". The method "published" is the least bound that a refereed paper gives.
     results : Results
         The record of the whole run, for `write_report` and `plot_gaps`.
     model : estimator or None

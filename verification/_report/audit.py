@@ -44,14 +44,18 @@ def left_out(audit: AuditRecord) -> str:
 
 def gap(audit: AuditRecord) -> str:
     draws = audit.groups.training + audit.groups.held_out if audit.groups else audit.rows
-    if audit.gap is None:
+    measured = audit.unseen or audit.out_of_bag
+    if measured is None:
         return (
             f"A sample of {audit.n:,} leaves too few of the {draws:,} {noun(audit)}s unseen, so "
             "the gap on unseen data is not estimated."
         )
     how = f"on {noun(audit)}s kept out of the sample" if audit.unseen else "out of bag"
     n = counted(audit.n, "group") if audit.groups else f"{audit.n:,}"
-    return f"At n = {n} the gap on unseen data is about {number(audit.gap, 2)}, as measured {how}."
+    return (
+        f"At n = {n} the gap on unseen data is about {number(measured.mean, 2)}, as measured {how} "
+        f"(standard error {number(measured.standard_error, 2)})."
+    )
 
 
 def is_void(audit: AuditRecord) -> bool:

@@ -3,6 +3,7 @@
 import bounds
 from verification._report import audit as words
 from verification._report import summary
+from verification._report.methods import PUBLISHED_LABEL
 from verification._report.summary import slack_text
 from verification._results import Results, TableRecord, caveat_of
 from verification._results.audit import AuditRecord
@@ -71,6 +72,7 @@ def _number(value: float | None) -> str:
 
 def _guarantees(audit: AuditRecord) -> TableRecord:
     labels = {record.name: record.marked_label for record in bounds.CATALOG["tail"]}
+    labels["published"] = PUBLISHED_LABEL
     return TableRecord(
         title="Guarantees",
         caption=f"{words.guarantee(audit)} Here δ = {number(audit.delta, 4)}. {_CAVEAT}",
