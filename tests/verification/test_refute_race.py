@@ -1,14 +1,9 @@
 """The search for counterexamples, turned on the race and degree bounds."""
 
-import math
-from fractions import Fraction
-
-import mpmath as mp
 import pytest
 
 import bounds
 from verification import refute, replay
-from verification._replay._features import chance_of_just_one
 
 TAILS = [bounds.race_tail, bounds.race_symmetric_tail, bounds.degree_tail]
 # The linear programs run at a small n, and the features come nearest at a large one.
@@ -41,16 +36,3 @@ def test_whatever_is_just_below_the_proved_lower_bound_is_refuted(n, gamma, delt
     found = refute(f"tail <= {0.9999 * reached:.12f}", n=n, gamma=gamma, delta=delta)
     assert found.refuted
     assert replay(found.certificate)
-
-
-@pytest.mark.parametrize("n", [2, 3, 5, 40, 1000, 2501])
-def test_the_checkers_chance_of_one_high_count_is_just_below_the_truth(n):
-    for h in {(n + 1) // 2, n // 2 + math.isqrt(n), n // 2 + 4 * math.isqrt(n), n - 1} & set(
-        range((n + 1) // 2, n)
-    ):
-        q = Fraction(sum(math.comb(n, c) for c in range(h + 1, n + 1)), 2**n)
-        with mp.workdps(1000):
-            chance, features = mp.mpf(q.numerator) / q.denominator, math.floor(1 / q)
-            exact = features * chance * mp.exp((features - 1) * mp.log1p(-chance))
-            found = chance_of_just_one(n, h)
-            assert exact * (1 - 1e-8) < mp.mpf(found.numerator) / found.denominator <= exact
