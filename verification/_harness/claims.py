@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
-from verification._execution.evidence import Evidence
+from verification._harness.evidence import RunEvidence
 from verification._instances.protocols import AnyInstance
 from verification._results import (
     ClaimRecord,
@@ -20,7 +20,7 @@ from verification._results.audit import AuditRecord
 from verification._statistics.statistic import Question, Statistic
 
 # Gives None when the run holds nothing for it to show.
-Exhibit = Callable[[Evidence], FigureRecord | TableRecord | AuditRecord | None]
+Exhibit = Callable[[RunEvidence], FigureRecord | TableRecord | AuditRecord | None]
 
 
 @dataclass(frozen=True)

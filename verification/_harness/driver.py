@@ -10,24 +10,18 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
-from typing import Any, TypeAlias, cast
+from typing import TypeAlias
 
 from verification._execution.drawing import Drawing
-from verification._execution.evidence import Evidence
 from verification._execution.identity import versions
 from verification._execution.workers import hired
-from verification._failures import blaming
 from verification._harness.claims import About, Profile
+from verification._harness.evidence import RunEvidence
 from verification._harness.forecast import forecast
 from verification._harness.independence import probe
 from verification._harness.plan import Planned, plan, select, with_requirements
 from verification._harness.verdicts import inapplicable, judge, unmeasured
-from verification._instances.protocols import (
-    AnyInstance,
-    Column,
-    ExactInstance,
-    is_sampled,
-)
+from verification._instances.protocols import Column
 from verification._results import (
     Check,
     ColumnSummary,
@@ -87,7 +81,7 @@ def run(
 
     with ExitStack() as kept, ExitStack() as working:
         drawn = {instance.name: (instance, count) for instance, count in work if count}
-        evidence = Evidence(kept.enter_context(store((seed, drawn))), work)
+        evidence = RunEvidence(kept.enter_context(store((seed, drawn))), work, seed)
         files = evidence.files.values()
         probed = probe(files)
         if profile.origin:  # a built-in profile has no code but ours
@@ -174,7 +168,7 @@ def _stage(progress: Progress | None, name: str, total: int, done: int = 0) -> C
 
 
 def _judge_all(
-    checks: Sequence[Planned], evidence: Evidence, *after_each: Callable[[], None]
+    checks: Sequence[Planned], evidence: RunEvidence, *after_each: Callable[[], None]
 ) -> tuple[dict[str, Check | LeftOut], list[SampleRecord]]:
     by_instance: dict[str, list[Planned]] = {}
     for check in checks:
@@ -183,7 +177,7 @@ def _judge_all(
     outcomes, samples = {}, []
     for group in by_instance.values():
         instance, trials = group[0].subject.instance, group[0].trials
-        columns = _columns(instance, evidence)
+        columns = evidence.columns(instance)
         for check in group:
             outcomes[check.id] = judge(check, columns)
             for call in after_each:
@@ -211,13 +205,6 @@ def _is_too_large(column: Column, stream: Stream) -> bool:
 def _summary(stream: Stream) -> ColumnSummary:
     mean, squares, low, high = stream.summary
     return ColumnSummary(mean=mean, sd=math.sqrt(squares / len(stream)), low=low, high=high)
-
-
-def _columns(instance: AnyInstance, evidence: Evidence) -> Mapping[str, Any]:
-    if is_sampled(instance):
-        return evidence.streams(instance)
-    with blaming(f"{instance.name}: the exact law"):
-        return cast(ExactInstance, instance).laws()
 
 
 def _broken_premise(check: Planned, outcomes: Mapping[str, Check | LeftOut]) -> str:

@@ -1,10 +1,11 @@
 """Say what a run will do, and roughly how long it will take, before it starts."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from verification._execution.evidence import Evidence
 from verification._harness.claims import Subject
 from verification._harness.plan import Planned
+from verification._instances.protocols import is_estimated
 from verification._text import counted
 
 # Seconds on the machine of docs/performance.md.
@@ -16,7 +17,7 @@ _READ = 1e-8  # one trial, for one check
 
 
 def forecast(
-    checks: Sequence[Planned], subjects: Iterable[Subject], evidence: Evidence, workers: int
+    checks: Sequence[Planned], subjects: Sequence[Subject], evidence: Evidence, workers: int
 ) -> str:
     timed = {subject.instance.name: subject.seconds for subject in subjects}
     files, drawing = evidence.files.values(), 0.0
@@ -26,7 +27,10 @@ def forecast(
         drawing += (file.needed - file.saved) * size * each
     exact = {check.subject.instance.name for check in checks if not check.trials}
     judging = sum(_CHECK + _READ * check.trials for check in checks if not check.is_vacuous)
-    seconds = _START + (drawing + _EXACT_INSTANCE * len(exact)) / workers + judging
+    instances = {subject.instance.name: subject.instance for subject in subjects}
+    estimating = sum(each.total_seconds for each in instances.values() if is_estimated(each))
+    shared = (drawing + _EXACT_INSTANCE * len(exact) + estimating) / workers
+    seconds = _START + max(shared, estimating) + judging  # no worker helps with the estimates
 
     saved, needed = sum(file.saved for file in files), sum(file.needed for file in files)
     resumed = f" Resuming, with {saved:,} of {needed:,} chunks saved." if saved else ""

@@ -8,7 +8,7 @@ from typing import Any
 from verification._failures import RunError
 from verification._harness.claims import Claim
 from verification._harness.plan import Planned
-from verification._instances.protocols import is_sampled
+from verification._instances.protocols import is_estimated, is_sampled
 from verification._results import Check, LeftOut, Verdict
 from verification._statistics.statistic import Measurement, Question
 
@@ -99,7 +99,7 @@ def inapplicable(planned: Planned, reason: str) -> Check:
 
 def _record(planned: Planned, **outcome: Any) -> Check:
     instance = planned.subject.instance
-    sampled = is_sampled(instance) or getattr(instance, "is_estimated", False)
+    sampled = is_sampled(instance) or is_estimated(instance)
     return Check(
         id=planned.id,
         claim=planned.claim.id,

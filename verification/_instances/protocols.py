@@ -120,9 +120,19 @@ class Instance(Protocol):
 
 
 class ExactInstance(Instance, Protocol):
-    """An instance whose evidence is a law. `is_estimated` is true if trials went into that law."""
+    """An instance whose evidence is a law."""
 
     def laws(self) -> Mapping[str, ExactLaw]: ...
+
+
+class EstimatedInstance(ExactInstance, Protocol):
+    """An instance that runs trials of its own to find its laws, so that they depend on a seed."""
+
+    @property
+    def total_seconds(self) -> float:
+        """The rough cost of those trials, for the estimate of a run's time."""
+
+    def with_seed(self, seed: int) -> Self: ...
 
 
 class SampledInstance(Instance, Protocol):
@@ -146,3 +156,7 @@ AnyInstance: TypeAlias = ExactInstance | SampledInstance
 def is_sampled(instance: AnyInstance) -> TypeGuard[SampledInstance]:
     """Tell the two kinds apart. `isinstance` on a protocol would compute every property."""
     return hasattr(instance, "sample")
+
+
+def is_estimated(instance: AnyInstance) -> TypeGuard[EstimatedInstance]:
+    return hasattr(instance, "with_seed")

@@ -5,11 +5,12 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from typing import Self
 
 import bounds
 from estimators import ExactLaw, Population, RareQuantile, rare_quantile
-from verification._execution.evidence import Evidence
 from verification._harness.claims import Subject
+from verification._harness.evidence import RunEvidence
 from verification._instances.protocols import Column
 from verification._results import Parameters, TableRecord
 from verification._text import number, rounded_down
@@ -19,6 +20,7 @@ from verification._topics.stability.instances import GAP, LearnerOnPopulation
 ALPHA = 1e-12  # of each certified limit: so small that it takes no share of a run's error budget
 ROLES = (PUBLISHED_TAIL.id, *(tail_claim(record).id for record in bounds.CATALOG["tail"]))
 _JUST_OVER = 1 + Fraction(1, 2**40)
+_PILOT_FITS = 5000  # about as many as `rare_quantile` makes before its trials
 
 
 @dataclass(frozen=True)
@@ -28,8 +30,14 @@ class ImportanceSampled:
     subject: LearnerOnPopulation
     deltas: tuple[float, ...]
     trials: int
-    seed: int = 0
-    is_estimated = True  # it has a law, and yet its evidence is Monte Carlo
+    seed: int = 0  # a run puts its own in place of this
+
+    def with_seed(self, seed: int) -> Self:
+        return replace(self, seed=seed)
+
+    @property
+    def total_seconds(self) -> float:
+        return len(self.deltas) * (_PILOT_FITS + self.trials) * self.subject.seconds
 
     @property
     def name(self) -> str:
@@ -87,11 +95,11 @@ def subject_of(instance: ImportanceSampled) -> Subject:
     return Subject(instance, roles=ROLES, sweeps={"delta": instance.deltas})
 
 
-def table(instances: Sequence[ImportanceSampled], evidence: Evidence) -> TableRecord | None:
+def table(instances: Sequence[ImportanceSampled], evidence: RunEvidence) -> TableRecord | None:
     rows = []
     for instance in filter(evidence.__contains__, instances):
         point = {name: instance.params[name] for name in ("n", "gamma", "loss_range")}
-        for found in instance.quantiles:
+        for found in evidence.seeded(instance).quantiles:
             estimate = f"{number(found.estimate)} ± {number(found.standard_error, 1)}"
             rows.append(
                 [

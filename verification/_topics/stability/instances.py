@@ -91,6 +91,22 @@ class LearnerOnPopulation:
             of_table = Envelope.of_table(self.population.weights, self.n, width)
         return {GAP: Column(-width, width, of_table, linear=self._linear_envelope())}
 
+    @property
+    def seconds(self) -> float:
+        """A rough cost of one trial, on the machine of docs/performance.md."""
+        rows, features = self._shape
+        passes = self.params.get("steps", 20 if self.params.get("loss") == "hinge" else 10)
+        one_by_one = 0.0 if ignores_order(self.learner) else self.n * 1e-6
+        return float(8e-6 + rows * (3e-8 + passes * (1e-9 + features * 1e-10)) + one_by_one)
+
+    @property
+    def _shape(self) -> tuple[int, float]:
+        """The rows that a fit works on, and the features that a row stores, on average."""
+        table = getattr(self.population, "table", self.population)
+        if not isinstance(table, Population):
+            return 1, 1.0
+        return table.rows, table.X.size / table.rows  # a sparse table's size is its non-zeros
+
     def on_dense_table(self) -> "LearnerOnTable | None":
         """Return it as the search for neighbouring samples needs it, if that can run."""
         if not isinstance(self.population, Population) or issparse(self.population.X):
@@ -108,14 +124,6 @@ class LearnerOnPopulation:
 @dataclass(frozen=True)
 class SampledLearner(LearnerOnPopulation):
     @property
-    def _shape(self) -> tuple[int, float]:
-        """The rows that a fit works on, and the features that a row stores, on average."""
-        table = getattr(self.population, "table", self.population)
-        if not isinstance(table, Population):
-            return 1, 1.0
-        return table.rows, table.X.size / table.rows  # a sparse table's size is its non-zeros
-
-    @property
     def chunk_size(self) -> int:
         """Aim at a few tenths of a second."""
         table = getattr(self.population, "table", self.population)
@@ -126,14 +134,6 @@ class SampledLearner(LearnerOnPopulation):
         )
         work = passes * self._shape[0]
         return 5000 if work < 2000 else 500 if work < 20_000 else 250
-
-    @property
-    def seconds(self) -> float:
-        """A rough cost of one trial, on the machine of docs/performance.md."""
-        rows, features = self._shape
-        passes = self.params.get("steps", 20 if self.params.get("loss") == "hinge" else 10)
-        one_by_one = 0.0 if ignores_order(self.learner) else self.n * 1e-6
-        return float(8e-6 + rows * (3e-8 + passes * (1e-9 + features * 1e-10)) + one_by_one)
 
     def sample(self, rng: np.random.Generator, trials: int) -> dict[str, Array]:
         gaps = sample_gaps(self.learner, self.population, n=self.n, trials=trials, rng=rng, jobs=1)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from verification._execution.evidence import Evidence
+from verification._harness.evidence import RunEvidence
 from verification._instances.protocols import AnyInstance, SampledInstance
 from verification._results import CurvePanel, FigureRecord, Series
 from verification._text import number
@@ -26,12 +26,12 @@ class Tail:
     exact: ExactLearner | ExactWitness | None = None
     importance: ImportanceSampled | None = None
 
-    def measured(self, evidence: Evidence) -> list[AnyInstance]:
+    def measured(self, evidence: RunEvidence) -> list[AnyInstance]:
         ways = (self.sampled, self.exact, self.importance)
         return [way for way in ways if way is not None and way in evidence]
 
 
-def figure(tails: Sequence[Tail], evidence: Evidence) -> FigureRecord | None:
+def figure(tails: Sequence[Tail], evidence: RunEvidence) -> FigureRecord | None:
     return figure_of(
         "tail",
         "The measured tail against every bound",
@@ -46,7 +46,7 @@ def figure(tails: Sequence[Tail], evidence: Evidence) -> FigureRecord | None:
     )
 
 
-def _panel(tail: Tail, evidence: Evidence) -> CurvePanel:
+def _panel(tail: Tail, evidence: RunEvidence) -> CurvePanel:
     measured = tail.measured(evidence)
     n, width = measured[0].params["n"], measured[0].params["loss_range"]
     gamma = measured[0].params["gamma"] / width
@@ -62,7 +62,7 @@ def _panel(tail: Tail, evidence: Evidence) -> CurvePanel:
         quantiles = [float(law.quantile(delta).low) / width for delta in deltas]
         series.append(curve("exact", "measured", 1, deltas, quantiles))
     if tail.importance is not None and tail.importance in evidence:
-        series += _far_tail(tail.importance, width)
+        series += _far_tail(evidence.seeded(tail.importance), width)
     return CurvePanel(
         title=f"{tail.label}\n{', '.join(facts)}",
         x_label="δ",
