@@ -6,14 +6,16 @@ from dataclasses import replace
 
 import pytest
 
-from estimators import rare_quantile
+from estimators import RegularizedERM, easy_population, rare_quantile
 from verification import verify
 from verification._harness.claims import Profile
 from verification._harness.driver import run
 from verification._text import rounded_down
-from verification._topics.stability import claims, close, importance
+from verification._topics.stability import claims, importance
+from verification._topics.stability.instances import LearnerOnTable
 
-COIN = close.hinge_on("coin", 10**4, 0.1)
+ERM = RegularizedERM(loss="squared", lam=0.1, radius=1)
+LEARNER = LearnerOnTable(ERM, "easy", easy_population(), 10**4)
 SUITE = """
 claims = "stability.tail.race"
 controls = false
@@ -21,23 +23,23 @@ seed = 3
 
 [[learners]]
 kind = "erm"
-loss = "hinge"
+loss = "squared"
 lam = 0.1
 radius = 1
 n = 10000
-tables = "coin"
+tables = "easy"
 rare_delta = 1e-6
 importance_trials = 1000
 """
 
 
 def certified(seed):
-    options = {"n": COIN.n, "delta": 1e-6, "trials": 1000, "alpha": importance.ALPHA}
-    return rare_quantile(COIN.learner, COIN.population, rng=seed, **options).certified_lower
+    options = {"n": LEARNER.n, "delta": 1e-6, "trials": 1000, "alpha": importance.ALPHA}
+    return rare_quantile(ERM, LEARNER.population, rng=seed, **options).certified_lower
 
 
 def profile_of(claim, trials):
-    subject = importance.subject_of(importance.ImportanceSampled(COIN, (1e-6,), trials))
+    subject = importance.subject_of(importance.ImportanceSampled(LEARNER, (1e-6,), trials))
     return Profile(name="t", claims=(claim,), subjects=(subject,))
 
 
