@@ -19,10 +19,11 @@ import numpy as np
 from scipy.optimize import linprog
 from scipy.sparse import csr_array, hstack, vstack
 
+from verification._measuring.lemmas.lipschitz import lowered
 from verification._refute.candidates import Candidate, Point, exact
 from verification._refute.spaces import Space
 from verification._refute.statistic import MARGIN, Law, LeftSide
-from verification._types import Array, Rows
+from verification._types import Array
 
 _ROUNDS = 5
 _MOST_STEPS = 1e5  # from the anchor; no two cells that stability ties are over 1,002 steps apart
@@ -61,20 +62,12 @@ def _in_short_decimals(
     for digits in range(fewest, fewest + 12):
         unit = 10**digits
         step = gamma * unit
-        grid = _on_grid(table.steps * float(step), math.floor(step), program.space.pairs)
+        nearest = np.rint(table.steps * float(step)).astype(np.int64)
+        grid = lowered(nearest, program.space.pairs.T, math.floor(step))
         rounded = _Table(table.anchor, grid / float(step))
         if program.value(rounded) >= enough:
             break
     return rounded, [Fraction(cell, unit) for cell in grid.tolist()]
-
-
-def _on_grid(values: Array, step: int, pairs: Rows) -> Rows:
-    """Round to integers, then lower cells until every pair is within `step`."""
-    table: Rows = np.rint(values).astype(np.int64)
-    while (np.abs(np.subtract(*table[pairs.T])) > step).any():
-        for cells, others in (pairs.T, pairs.T[::-1]):
-            np.minimum.at(table, cells, table[others] + step)
-    return table
 
 
 class _Program:

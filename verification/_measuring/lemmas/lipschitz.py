@@ -47,7 +47,13 @@ def on_grid(values: Array, pairs: Rows, limit: Fraction) -> Fractions:
         raise ValueError(f"limit must be positive, got {limit}")
     unit = limit / _GRID
     levels = np.rint(values / float(unit)).astype(np.int64).clip(0, math.floor(1 / unit))
-    while np.abs(levels[pairs[0]] - levels[pairs[1]]).max() > _GRID:
+    return np.asarray(lowered(levels, pairs, _GRID).astype(object) * unit)
+
+
+def lowered(levels: Rows, pairs: Rows, step: int) -> Rows:
+    """Lower integers until the two of each pair are within `step`. `pairs` has two rows."""
+    levels = levels.copy()
+    while (np.abs(levels[pairs[0]] - levels[pairs[1]]) > step).any():
         for one, other in (pairs, pairs[::-1]):
-            np.minimum.at(levels, one, levels[other] + _GRID)
-    return np.asarray(levels.astype(object) * unit)
+            np.minimum.at(levels, one, levels[other] + step)
+    return levels
