@@ -23,10 +23,12 @@ from estimators import (
     marks_population,
     orthogonal_population,
 )
+from estimators._tails.exact import _LARGEST_N
 from verification import verify
 from verification._harness.claims import Profile
 from verification._harness.driver import run
 from verification._topics.stability import claims, close, importance, suite, uniform
+from verification._topics.stability.instances import _POSSIBLE_LAWS
 
 HINGE = '[[learners]]\nkind = "erm"\nloss = "hinge"\nlam = 0.1\nradius = 1\nn = 100\n'
 ONE_CLAIM = 'claims = "stability.tail.race"\ncontrols = false\n'
@@ -220,6 +222,10 @@ def test_a_sparse_file_gives_the_checks_of_the_same_table_written_out(tmp_path):
 def test_a_suites_own_table_may_have_the_name_of_a_newer_built_in_one(tmp_path):
     text = f'[tables.coin]\nbase = "anes96"\n{HINGE}tables = "coin"\n'
     assert suite_run(tmp_path, text).checks[0].params["rows"] == anes96().rows
+
+
+def test_a_suite_may_ask_for_just_the_laws_that_gap_law_computes():
+    assert _POSSIBLE_LAWS == _LARGEST_N
 
 
 def test_sampling_on_request_agrees_with_the_law(tmp_path):

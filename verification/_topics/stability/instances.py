@@ -26,14 +26,16 @@ from verification._catalog.witnesses import WITNESSES, WitnessRecord, witness_re
 from verification._guarantee import proved_stability
 from verification._instances.protocols import Column, Envelope, LinearEnvelope
 from verification._results import Parameters
-from verification._text import instance_name
+from verification._text import instance_name, number
 from verification._types import LARGEST_ORDERED_SAMPLE, LARGEST_SAMPLE, Array
 
 GAP = "gap"
 MINORANT = "minorant"  # a witness's gap where that is known, and -1 elsewhere
 # By the rows of a table, the largest n at which its exact law takes about a second.
 _CHEAP_LAWS = {1: LARGEST_SAMPLE, 2: 10**7, 3: 500}
-_POSSIBLE_LAWS = {1: LARGEST_SAMPLE, 2: 10**10, 3: 30_000}  # the limits of gap_law
+# The limits of gap_law, which it tells only when it is asked for a law. With them a suite file is
+# refused before its run starts. A test holds the two together.
+_POSSIBLE_LAWS = {1: LARGEST_SAMPLE, 2: 10**10, 3: 30_000}
 
 
 @dataclass(frozen=True)
@@ -168,7 +170,7 @@ def learner_on(
     if exact and n > _largest_exact_size(learner, population, _POSSIBLE_LAWS):
         raise ValueError(
             "an exact law needs ERM or descent, on orthogonal, on marks, on two rows with n up to "
-            "1e10, or on three rows with n up to 30,000"
+            f"{number(_POSSIBLE_LAWS[2])}, or on three rows with n up to {_POSSIBLE_LAWS[3]:,}"
         )
     if exact is None:
         exact = n <= _largest_exact_size(learner, population, _CHEAP_LAWS)
