@@ -11,6 +11,7 @@ from verification._results import TableRecord
 from verification._topics.stability import (
     best_bound,
     close,
+    close_table,
     figures,
     importance,
     race,
@@ -174,7 +175,7 @@ def profile(name: str) -> Profile:
                 ),
                 About(best_bound.figure),
                 About(functools.partial(sandwich.figure, 5 if is_quick else 17)),
-                About(functools.partial(close.table, is_quick), "stability.*"),
+                About(functools.partial(close_table.table, is_quick), "stability.*"),
                 About(functools.partial(importance.table, far), "stability.tail.*"),
                 About(sandwich.table),
                 About(_witness_table),
