@@ -1,5 +1,5 @@
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import numpy as np
@@ -12,6 +12,7 @@ from verification import RunError
 from verification._instances.protocols import Column, Envelope
 from verification._statistics.intervals import clopper_pearson
 from verification._statistics.moments import Mean, SecondMoment, SizeOfMean
+from verification._statistics.quantiles import Ceiling
 from verification._statistics.statistic import Measurement
 
 
@@ -231,3 +232,20 @@ def test_faulty_profiles_are_refused():
         run_toys([claim(0.5)], [subject(uniform())])
     with pytest.raises(ValueError, match="requires toy@nothing"):
         run_toys([claim(0.5)], [subject(uniform(), 10, requires=("toy@nothing",))])
+
+
+@pytest.mark.parametrize(
+    ("delta", "estimate"), [(1e-9, None), (0.0099, None), (0.01, 0.98), (0.98, 0.01), (0.999, None)]
+)
+def test_the_largest_or_least_trial_is_never_reported_as_a_quantile(delta, estimate):
+    ramp = Toy("ramp", lambda rng, trials: np.arange(trials) / trials)
+    check = only_check(claim(-1.0), subject(ramp, 100, delta))
+    assert check.estimate == estimate
+    assert ("too few to estimate" in check.reason) == (estimate is None)
+    assert (check.verdict, check.interval is None) == ("violated", False)
+
+
+def test_a_value_that_breaks_a_ceiling_is_reported_however_few_the_trials():
+    ceiling = replace(claim(0.25), statistic=Ceiling("x"))
+    halves = Toy("halves", lambda rng, trials: np.full(trials, 0.5))
+    assert only_check(ceiling, subject(halves, 1)).estimate == 0.5

@@ -60,6 +60,22 @@ def test_every_tail_check_is_in_the_figure_with_its_own_numbers(swept):
         assert measured.intervals == [tuple(end / width for end in c.interval) for c in checks]
 
 
+def test_a_quantile_beyond_the_trials_has_no_marker():
+    panels = stability(only="stability.tail.mcdiarmid", delta=[0.1, 1e-6]).figures[0].panels
+    assert [[series.role for series in panel.series] for panel in panels] == [
+        ["upper", "measured"],
+        ["upper"],
+    ]
+
+
+def test_too_few_trials_give_no_quantile_to_a_profiles_figure_or_table():
+    only = ["stability.tail.race@erm.logistic.anes96,n=100,*", "learner.erm.excess_risk"]
+    results = verify(only=only, trials=19, jobs=1)
+    assert "gap_against_n" not in [figure.name for figure in results.figures]
+    (table,) = (table for table in results.tables if table.title == "Excess risk")
+    assert [row[-1] for row in table.rows] == ["too few trials"]
+
+
 def test_the_bars_are_the_intervals(swept):
     ax = plot_sweep(swept, ax=Figure().subplots())
     measured = [series for series in swept.figures[0].panels[0].series if series.intervals]

@@ -49,6 +49,8 @@ def judge(planned: Planned, evidence: Mapping[str, Any]) -> Check | LeftOut:
         reason += (
             f"; about {needed:,} trials would settle it" if needed else "; more trials may too"
         )
+    if not measured.has_estimate:
+        reason += "; the trials are too few to estimate the quantile"
     slack, multiples = _slack(question, measured), {}
     if pressure := measured.pressure:
         slack, reason = pressure.slack, "; ".join([reason, *pressure.remarks])
@@ -59,7 +61,7 @@ def judge(planned: Planned, evidence: Mapping[str, Any]) -> Check | LeftOut:
     return _record(
         planned,
         bound=question.bound,
-        estimate=measured.estimate,
+        estimate=measured.estimate if measured.has_estimate else None,
         interval=(_rounded(measured.low, -math.inf), _rounded(measured.high, math.inf)),
         verdict=verdict,
         trivial=_is_trivial(claim, question),
@@ -141,7 +143,7 @@ def _verdict(claim: Claim, question: Question, measured: Measurement) -> Verdict
 
 def _slack(question: Question, measured: Measurement) -> float | None:
     if (
-        not measured.is_estimable
+        not measured.gives_slack
         or question.relation in ("==", "~")
         or min(measured.low, measured.estimate, question.bound) <= 0
     ):

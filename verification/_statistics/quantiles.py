@@ -22,6 +22,19 @@ def reaches_quantile(trials: int, delta: float, alpha: float) -> bool:
     return intervals.too_few(0, trials, delta, alpha / 2)
 
 
+def estimates_quantile(trials: int, delta: float) -> bool:
+    """Say whether this many trials give an estimate of the 1 - delta quantile.
+
+    They do not if their own quantile is just their largest or least value, because that is the
+    same however far beyond it the true quantile lies.
+
+    >>> [estimates_quantile(100, delta) for delta in (0.009, 0.01, 0.98, 0.999)]
+    [False, True, True, False]
+    """
+    above = math.floor(delta * trials)
+    return 0 < above < trials - 1
+
+
 @dataclass(frozen=True)
 class Quantile:
     """The least t with P(X > t) <= delta, or with P(|X| > t) <= delta if `absolute`."""
@@ -63,10 +76,15 @@ class Quantile:
             rate=count / len(sample),
             interval=intervals.clopper_pearson(count, len(sample), question.alpha),
         )
-        estimate = sample.quantile(delta)
-        is_estimable = reaches_quantile(len(sample), delta, question.alpha)
-        low, high = max(low, lowest), min(high, highest)
-        return Measurement(estimate, low, high, exceedance, is_estimable=is_estimable)
+        has_estimate = estimates_quantile(len(sample), delta)
+        return Measurement(
+            sample.quantile(delta),
+            max(low, lowest),
+            min(high, highest),
+            exceedance,
+            gives_slack=has_estimate and reaches_quantile(len(sample), delta, question.alpha),
+            has_estimate=has_estimate,
+        )
 
     def trials_needed(self, values: Mapping[str, Stream] | None, question: Question) -> int | None:
         if values is None:

@@ -42,7 +42,8 @@ class Measurement:
     high: float | Fraction
     exceedance: Exceedance | None = None
     pressure: Pressure | None = None
-    is_estimable: bool = True  # False if the trials are too few for the estimate to give a slack
+    gives_slack: bool = True  # False if the trials are too few for the estimate to give a slack
+    has_estimate: bool = True  # False if they are so few that the estimate must not be reported
 
 
 class Statistic(Protocol):

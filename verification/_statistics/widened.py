@@ -41,11 +41,11 @@ class Widened:
         (for_low, below), (for_high, above) = self._sides(question)
         lowest, highest = self.limits(question)
         observed = self.inner.sampled(values, question)
-        return Measurement(
-            observed.estimate,
-            max(lowest, self.inner.sampled(values, for_low).low - below),
-            min(highest, self.inner.sampled(values, for_high).high + above),
-            is_estimable=observed.is_estimable,
+        return replace(
+            observed,
+            low=max(lowest, self.inner.sampled(values, for_low).low - below),
+            high=min(highest, self.inner.sampled(values, for_high).high + above),
+            exceedance=None,  # it counts the observed gaps, and not the true ones
         )
 
     def trials_needed(self, values: Mapping[str, Stream] | None, question: Question) -> int | None:

@@ -26,6 +26,7 @@ from verification._topics.applications.instances import SIGNS, ExcessRisk, Exhau
 from verification._topics.stability.claims import FV
 from verification._topics.stability.instances import LearnerOnTable
 
+DELTA = 0.05  # of every tail that this topic measures
 _DERIVED = "derived in docs/derivations.md"
 _Linear = RegularizedERM | GradientDescent
 
@@ -129,7 +130,7 @@ def controls() -> tuple[Claim, ...]:
         learner: _Linear, table: str, population: Population, n: int, trials: int
     ) -> Subject:
         instance = ExcessRisk(LearnerOnTable(learner, table, population, n))
-        return Subject(instance, trials, sweeps={"delta": (0.05,)})
+        return Subject(instance, trials, sweeps={"delta": (DELTA,)})
 
     def without_bias(name: str, learner: _Linear, vacuous: _Linear) -> Claim:
         claim = CLAIMS[f"{name}.excess_risk"]

@@ -1,7 +1,7 @@
-"""What each profile runs of the applications, and their tables."""
+"""What each profile runs of the applications."""
 
 import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -9,14 +9,13 @@ import bounds
 from estimators import AveragedSGD, FixedOrderSGD, GradientDescent, PrivatePredictor, RegularizedERM
 from verification._catalog.learners import ignores_order
 from verification._catalog.populations import TABLES
-from verification._execution.evidence import Evidence
 from verification._harness.claims import About, Claim, Profile, Subject, under
 from verification._instances.protocols import AnyInstance
-from verification._results import TableRecord
 from verification._text import number
-from verification._topics.applications import instances
+from verification._topics.applications import instances, tables
 from verification._topics.applications.claims import (
     CLAIMS,
+    DELTA,
     TOPIC,
     controls,
     unstable,
@@ -28,8 +27,6 @@ from verification._topics.stability.grids import Family
 from verification._topics.stability.instances import LearnerOnTable
 
 __all__ = ["TOPIC", "change_subject", "claims", "profile", "with_premises"]
-
-_DELTA = 0.05
 
 
 @functools.cache
@@ -43,7 +40,7 @@ def _on(learner: object, table: str, n: int) -> LearnerOnTable:
 
 
 def _for(name: str, instance: AnyInstance, trials: int = 0) -> Subject:
-    return Subject(instance, trials, (CLAIMS[name].id,), {"delta": (_DELTA,)})
+    return Subject(instance, trials, (CLAIMS[name].id,), {"delta": (DELTA,)})
 
 
 def change_subject(instance: Searched | Exhausted) -> Subject:
@@ -130,7 +127,7 @@ def _best_learners(
 ) -> tuple[RegularizedERM, GradientDescent]:
     """Return learners at the lam or the step that minimises their bound."""
     known = RegularizedERM(loss=loss, lam=1, radius=radius).constants(TABLES[table]())
-    given: dict[str, Any] = {"n": n, "delta": _DELTA, "radius": radius}
+    given: dict[str, Any] = {"n": n, "delta": DELTA, "radius": radius}
     given |= {"lipschitz": known.lipschitz, "loss_range": known.loss_range}
     lam = float(number(bounds.best_erm_lam(**given), 2))
     step = bounds.best_gd_step(steps=50, smoothness=known.smoothness or 0, **given)
@@ -152,7 +149,7 @@ def profile(name: str) -> Profile:
 
     def gaps(on: LearnerOnTable, trials: int = trials, requires: tuple[str, ...] = ()) -> Subject:
         roles = stable_roles(ignores_order(on.learner))
-        return Subject(on, trials, roles, {"delta": (_DELTA,)}, requires)
+        return Subject(on, trials, roles, {"delta": (DELTA,)}, requires)
 
     return Profile(
         name=name,
@@ -171,8 +168,8 @@ def profile(name: str) -> Profile:
         topics=(TOPIC,),
         exhibits={
             TOPIC.name: (
-                functools.partial(_stability_table, [*searched, unstable()]),
-                About(functools.partial(_excess_table, tuned), "*", tuple(tuned)),
+                functools.partial(tables.stability_table, [*searched, unstable()]),
+                About(functools.partial(tables.excess_table, tuned), "*", tuple(tuned)),
             )
         },
     )
@@ -190,52 +187,3 @@ def with_premises(whole: Profile) -> Profile:
         replace(s, requires=s.requires + premises.get(s.instance.name, ())) for s in whole.subjects
     )
     return replace(whole, subjects=tuple(subjects))
-
-
-def _stability_table(searches: Sequence[Searched], evidence: Evidence) -> TableRecord | None:
-    rows = []
-    for search in filter(evidence.__contains__, searches):
-        gamma, found = search.params["gamma"], search.witness
-        numbers = (number(gamma), number(found.change), f"{found.change / gamma:.1%}")
-        rows.append(
-            [
-                search.subject.name.replace(",", ", "),
-                *numbers,
-                f"{found.first}, {found.second}; {found.point}",
-            ]
-        )
-    if not rows:
-        return None
-    return TableRecord(
-        title="Measured stability",
-        caption="The largest change in a loss that a search over neighbouring samples found. "
-        "That bounds γ from below, so it can refute a declared γ and cannot confirm one. The "
-        "private predictor's votes can move a loss by only tanh(ε/4), half of its general γ. The "
-        "nearest neighbour's γ is declared falsely, and the checks of its gap are inapplicable. "
-        "The last column gives the two rows that are swapped and the test row; measure_stability "
-        "with rng=0 and the check's search_rounds returns the whole witness.",
-        header=["Learner", "Declared γ", "Measured", "Reached", "Rows"],
-        rows=rows,
-        topic=TOPIC.name,
-    )
-
-
-def _excess_table(learners: Sequence[ExcessRisk], evidence: Evidence) -> TableRecord | None:
-    rows = []
-    for learner in filter(evidence.__contains__, learners):
-        bound = CLAIMS[f"{learner.params['learner']}.excess_risk"].bound(
-            learner.params | {"delta": _DELTA}
-        )
-        measured = evidence.streams(learner)["excess"].quantile(_DELTA)
-        rows.append([learner.subject.name.replace(",", ", "), number(bound), number(measured)])
-    if not rows:
-        return None
-    return TableRecord(
-        title="Excess risk",
-        caption="Each learner runs at the λ or the step that minimises its bound, and is "
-        "measured against the population's own optimum in the ball. The bounds are gapcheck's "
-        "own derivations, which no person has refereed.",
-        header=["Learner", "Proved at δ = 0.05", "Measured 95% quantile"],
-        rows=rows,
-        topic=TOPIC.name,
-    )

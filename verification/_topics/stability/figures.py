@@ -11,6 +11,7 @@ from verification._execution.evidence import Evidence
 from verification._instances.protocols import SampledInstance
 from verification._report.methods import PUBLISHED_LABEL
 from verification._results import CurvePanel, FigureRecord, Series
+from verification._statistics.quantiles import estimates_quantile
 from verification._statistics.streams import Stream
 from verification._topics.curves import curve
 from verification._topics.stability.claims import TOPIC
@@ -65,7 +66,7 @@ def quantile_figure(
         sizes,
         evidence,
         "95% quantile of Δ/B",
-        lambda gaps: gaps.quantile(_DELTA),
+        lambda gaps: gaps.quantile(_DELTA) if estimates_quantile(len(gaps), _DELTA) else None,
         lambda n, gamma: tail_bounds(n, 8, n=n, gamma=gamma, delta=_DELTA),
     )
     return figure_of(
@@ -105,7 +106,7 @@ def _against_n(
     sizes: Sequence[int],
     evidence: Evidence,
     y_label: str,
-    statistic: Callable[[Stream], float],
+    statistic: Callable[[Stream], float | None],
     curves: Callable[[Array, Array], Iterator[Series]],
 ) -> list[CurvePanel]:
     panels, n = [], np.geomspace(min(sizes), max(sizes), 25)
@@ -113,10 +114,9 @@ def _against_n(
         measured = []
         for style, family in enumerate(families):
             members = [m for size in sizes if (m := family.at(size, exponent)) and m in evidence]
-            if members:
-                values = [statistic(unit_gaps(member, evidence)) for member in members]
-                x = [member.n for member in members]
-                measured.append(curve(family.label, "measured", style, x, values))
+            values = [(member.n, statistic(unit_gaps(member, evidence))) for member in members]
+            if points := [(size, value) for size, value in values if value is not None]:
+                measured.append(curve(family.label, "measured", style, *np.transpose(points)))
         if measured:
             panels.append(
                 CurvePanel(

@@ -162,8 +162,9 @@ def _bounds(checks: Sequence[Check], lines: Mapping[str, _Line]) -> Iterator[Ser
 
 def _quantiles(checks: Sequence[Check], lines: Mapping[str, _Line]) -> Iterator[Series]:
     """The claims on one instance share its trials and their alpha, and so their measurement."""
+    estimated = [check for check in checks if check.estimate is not None]
     for style, (absolute, symbol) in enumerate([(False, "Δ"), (True, "|Δ|")]):
-        chosen = {c.instance: c for c in checks if lines[c.claim].absolute == absolute}.values()
+        chosen = {c.instance: c for c in estimated if lines[c.claim].absolute == absolute}.values()
         if chosen:
             yield Series(
                 label=f"measured quantile of {symbol}",
@@ -177,7 +178,7 @@ def _quantiles(checks: Sequence[Check], lines: Mapping[str, _Line]) -> Iterator[
 
 
 def _unit(check: Check, value: float | None) -> float:
-    assert value is not None  # only an inapplicable check has no numbers
+    assert value is not None  # a check without the number is not drawn
     return float(value / check.params["loss_range"])
 
 
