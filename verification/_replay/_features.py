@@ -1,6 +1,5 @@
 """The witnesses with features, of whose laws only the part with one high count is known."""
 
-import functools
 import math
 from collections.abc import Callable
 from fractions import Fraction
@@ -19,9 +18,11 @@ def rare_feature_law(witness: RareFeature, n: int, gamma: Fraction) -> Law:
     """Check the witness, and return the known part of the law of its gap."""
     h, slope = witness.threshold, witness.slope
     _require_valid(h, slope, n, gamma)
+    step, one = slope.as_integer_ratio()  # weights are counted in units of 1 / one
 
     def gap(c: int) -> Fraction:
-        return min(Fraction(1), slope * (c - h)) * Fraction(2 * c - n, 2 * n)
+        weight = min(one, step * (c - h))
+        return Fraction(weight * (2 * c - n), one * 2 * n)
 
     return _one_high_count(n, h, gap)
 
@@ -35,16 +36,17 @@ def memorizing_feature_law(witness: MemorizingFeature, n: int, gamma: Fraction) 
     """
     h, slope = witness.threshold, witness.slope
     _require_valid(h, slope, n, gamma)
-    height = min(slope * witness.ramp, 1 - slope)
+    step, one = slope.as_integer_ratio()  # weights are counted in units of 1 / one
+    height = min(step * witness.ramp, one - step)
 
-    @functools.lru_cache(maxsize=4)  # neighbouring counts share a weight
-    def weight(c: int) -> Fraction:
-        return min(height, slope * max(0, c - h))
+    def weight(c: int) -> int:
+        return min(height, step * max(0, c - h))
 
     def gap(c: int) -> Fraction:
-        on_a_fresh_point = 1 - weight(c) / 2
-        on_the_sample = 1 - slope - weight(c - 1) * Fraction(c, n)
-        return on_a_fresh_point - on_the_sample
+        # Each mean loss is multiplied by 2 n, which makes it a whole number of those units.
+        on_a_fresh_point = 2 * n * one - n * weight(c)
+        on_the_sample = 2 * n * (one - step) - 2 * c * weight(c - 1)
+        return Fraction(on_a_fresh_point - on_the_sample, 2 * n * one)
 
     return _one_high_count(n, h, gap)
 
