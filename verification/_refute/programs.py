@@ -13,17 +13,18 @@ gamma = 0, near which the best table at gamma lies.
 import math
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.optimize import linprog
+from numpy.typing import NDArray
+from scipy.optimize import Bounds, LinearConstraint, milp
 from scipy.sparse import csr_array, hstack, vstack
 
 from verification._measuring.lemmas.lipschitz import lowered
 from verification._refute.candidates import Candidate, Point, exact
 from verification._refute.spaces import Space
 from verification._refute.statistic import MARGIN, Law, LeftSide
-from verification._types import Array
+from verification._types import Array, Rows
 
 _ROUNDS = 5
 _MOST_STEPS = 1e5  # from the anchor; no two cells that stability ties are over 1,002 steps apart
@@ -78,6 +79,8 @@ class _Program:
         changes = csr_array((np.tile([1.0, -1.0], count), places), (count, self.cells))
         self.changes = vstack([changes, -changes])  # times the steps, each is at most 1
         self.needs_anchor = point.gamma * _MOST_STEPS < 1
+        # A climb ends by asking for its last program again, and different climbs often meet.
+        self._solved: dict[bytes, _Table] = {}
 
     def gaps(self, table: _Table) -> Array:
         fixed = _without_noise(self.space.gaps @ table.anchor)
@@ -102,7 +105,7 @@ class _Program:
         for gaps in self._starts():
             reached = -np.inf
             for _ in range(1 if self.statistic.name == "mean" else _ROUNDS):
-                table = self._threshold(gaps) if self.statistic.is_tail else self._tangent(gaps)
+                table = self._next(gaps)
                 if self.value(table) <= reached + self.negligible(table, 1e-6):
                     break
                 yield table
@@ -116,8 +119,16 @@ class _Program:
             return leans
         return [leans[0], *(lean - lean @ self.space.chances for lean in leans)]
 
-    def _tangent(self, gaps: Array) -> _Table:
-        pull = (self.space.chances * self.statistic.slopes(gaps)) @ self.space.gaps
+    def _next(self, gaps: Array) -> _Table:
+        """Return the table that a climb reaches in one round from these gaps."""
+        is_tail = self.statistic.is_tail
+        aim = self._highest_states(gaps) if is_tail else self.statistic.slopes(gaps)
+        if (key := aim.tobytes()) not in self._solved:
+            self._solved[key] = self._threshold(aim) if is_tail else self._tangent(aim)
+        return self._solved[key]
+
+    def _tangent(self, slopes: NDArray[Any]) -> _Table:
+        pull = (self.space.chances * slopes) @ self.space.gaps
         anchor = np.zeros(self.cells)
         if self.needs_anchor:
             groups = self.space.groups
@@ -134,11 +145,15 @@ class _Program:
                 steps[group] -= steps[group][np.abs(steps[group]).argmin()]
         return _Table(anchor, steps)
 
-    def _threshold(self, gaps: Array) -> _Table:
+    def _highest_states(self, gaps: Array) -> Rows:
+        """Return the states with the largest gaps, until their chance passes delta."""
         order = np.argsort(-gaps, kind="stable")
         mass = np.cumsum(self.space.chances[order])
         last = np.searchsorted(mass, self.point.delta * (1 + MARGIN), "right")
-        chosen = self.space.gaps[order[: last + 1]]
+        return order[: last + 1]
+
+    def _threshold(self, states: NDArray[Any]) -> _Table:
+        chosen = self.space.gaps[states]
         anchor = self._anchor_for(chosen) if self.needs_anchor else np.zeros(self.cells)
         if self.point.gamma == 0:
             return _Table(anchor, np.zeros(self.cells))
@@ -181,9 +196,9 @@ def _maximise_least(terms: csr_array, leads: Array, room: Array, changes: csr_ar
 
 def _maximise(objective: Array, rows: csr_array, limits: Array, room: Array) -> Array:
     """Maximise objective @ x, with x in `room` and rows @ x at most `limits`."""
-    found = linprog(-objective, rows, limits, bounds=room, method="highs")
-    if (
-        not found.success
-    ):  # x = 0 is feasible and the room is bounded, so this is the solver's fault
+    # No variable is an integer, but milp reaches the same solver as linprog with less overhead.
+    found = milp(-objective, constraints=LinearConstraint(rows, ub=limits), bounds=Bounds(*room.T))
+    if not found.success:
+        # x = 0 is feasible and the room is bounded, so this is the solver's fault.
         raise RuntimeError(f"a linear program failed: {found.message}")
     return np.asarray(found.x.clip(room[:, 0], room[:, 1]))
