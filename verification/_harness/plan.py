@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import ROUND_DOWN, Context
 from fnmatch import fnmatchcase
+from functools import cached_property
 from typing import TypeAlias, TypeVar
 
 from verification._failures import RunError, blaming
@@ -40,7 +41,7 @@ class Planned:
         settings = (f"{name}={number(v, 15)}" for name, v in self.settings.items())
         return ",".join([self.subject.instance.name, *settings])
 
-    @property
+    @cached_property
     def id(self) -> str:
         return f"{self.claim.id}@{self.instance_name}"
 
@@ -94,13 +95,14 @@ def plan(profile: Profile, trials: int | None = None) -> list[Planned]:
         check = Planned(claim, subject, settings, count, 0.0, affordable)
         is_drawn = subject.instance.name in profile.swept and "delta" in settings
         checks.append(check if is_drawn else _screened(check))
-    if len({check.id for check in checks}) < len(checks):
-        raise ValueError(f"the profile {profile.name!r} plans a check twice")
 
     sampled = sum(check.uses_trials for check in checks)
     # Rounded down, so that the shares cannot add up to more than the budget.
     share = float(Context(2, ROUND_DOWN).create_decimal(profile.budget / max(1, sampled)))
-    return [replace(check, alpha=share) if check.uses_trials else check for check in checks]
+    checks = [replace(check, alpha=share) if check.uses_trials else check for check in checks]
+    if len({check.id for check in checks}) < len(checks):
+        raise ValueError(f"the profile {profile.name!r} plans a check twice")
+    return checks
 
 
 def _screened(check: Planned) -> Planned:

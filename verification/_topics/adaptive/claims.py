@@ -5,9 +5,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from scipy.integrate import quad
 from scipy.optimize import brentq
-from scipy.stats import norm
 
 import bounds
 from verification._harness.claims import Claim
@@ -126,6 +124,8 @@ def _reported(
 
 def _leaked_accuracy(p: Parameters) -> float:
     """Return the first-order accuracy of the vote on the holdout; see docs/derivations.md."""
+    from scipy.integrate import quad  # slow to import
+    from scipy.stats import norm
 
     def over_voters(term: Callable[[float], float], least: float) -> float:
         """Sum term((4 - t) / sqrt(2)) over the features with training correlation t > least."""

@@ -40,7 +40,13 @@ def applied(function: Callable[..., float], **fixed: Any) -> Callable[[Parameter
 
 def _apply(function: Callable[..., float], fixed: dict[str, Any], params: Parameters) -> float:
     given = {name: params[name] for name in ("n", "gamma", "delta", "loss_range") if name in params}
-    return function(**given | fixed)
+    return _value(function, **given | fixed)
+
+
+@functools.lru_cache(maxsize=2**15, typed=True)
+def _value(function: Callable[..., float], **arguments: Any) -> float:
+    """Every witness at one point has the same bound, and every run plans its whole profile."""
+    return function(**arguments)
 
 
 def _claim(id: str, record: bounds.Bound, **fields: Any) -> Claim:
