@@ -88,7 +88,7 @@ def claims() -> tuple[Claim, ...]:
             statistic=Quantile("error"),
             bound=lambda p: bounds.rounded_mean_width(n=p["n"], k=p["k"], delta=p["delta"]),
             runs_on=tuple(
-                Subject(spelling_game(n), 10, sweeps={"delta": (0.05,)}) for n in (30, 300)
+                Subject(spelling_game(n), 20, sweeps={"delta": (0.05,)}) for n in (30, 300)
             ),
             sweeps=("delta",),
             note="The paper names no constant, so the check takes the width that rounded means "
