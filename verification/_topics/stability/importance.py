@@ -21,6 +21,7 @@ ALPHA = 1e-12  # of each certified limit: so small that it takes no share of a r
 ROLES = (PUBLISHED_TAIL.id, *(tail_claim(record).id for record in bounds.CATALOG["tail"]))
 _JUST_OVER = 1 + Fraction(1, 2**40)
 _PILOT_FITS = 5000  # about as many as `rare_quantile` makes before its trials
+_ROW_SECONDS = 4e-7  # roughly, to tilt and weight one row of the table for one fit
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,8 @@ class ImportanceSampled:
 
     @property
     def total_seconds(self) -> float:
-        return len(self.deltas) * (_PILOT_FITS + self.trials) * self.subject.seconds
+        each = self.subject.seconds + _ROW_SECONDS * self.subject.params["rows"]
+        return float(len(self.deltas) * (_PILOT_FITS + self.trials) * each)
 
     @property
     def name(self) -> str:
