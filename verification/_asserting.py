@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from verification._audit.result import Audit
 from verification._harness.plan import TOO_FEW_TRIALS, matches
 from verification._own.declared import DECLARED, search_id
-from verification._report.summary import command
+from verification._report.reproduce import command
 from verification._results import MEANT_TO_FAIL, Check, LeftOut, Results
 from verification._statistics.sides import ALL_ALIKE
 from verification._text import STRONGER, nearest, number

@@ -235,14 +235,13 @@ def test_faulty_profiles_are_refused():
 
 
 @pytest.mark.parametrize(
-    ("delta", "estimate"), [(1e-9, None), (0.0099, None), (0.01, 0.98), (0.98, 0.01), (0.999, None)]
+    ("delta", "estimate"), [(1e-9, 0.99), (0.0099, 0.99), (0.01, 0.98), (0.98, 0.01), (0.999, 0)]
 )
-def test_the_largest_or_least_trial_is_never_reported_as_a_quantile(delta, estimate):
+def test_a_check_says_when_its_quantile_is_only_the_largest_or_least_trial(delta, estimate):
     ramp = Toy("ramp", lambda rng, trials: np.arange(trials) / trials)
     check = only_check(claim(-1.0), subject(ramp, 100, delta))
-    assert check.estimate == estimate
-    assert ("too few to estimate" in check.reason) == (estimate is None)
-    assert (check.verdict, check.interval is None) == ("violated", False)
+    assert (check.verdict, check.estimate) == ("violated", estimate)
+    assert ("too few to estimate" in check.reason) == (estimate in (0, 0.99))
 
 
 def test_a_value_that_breaks_a_ceiling_is_reported_however_few_the_trials():

@@ -212,6 +212,11 @@ class Repeater:
             yield [self.low, 1.0]
 
 
+def test_the_table_of_games_gives_no_quantile_from_too_few_of_them():
+    results = check_analyst(Repeater(2), n=50, k=2, delta=0.05, trials=10)
+    assert {cell for row in results.tables[0].rows for cell in row[1:]} == {"too few games"}
+
+
 def test_an_analyst_meets_each_proved_width_and_is_held_to_its_conditions():
     results = check_analyst(Repeater(2), n=5000, k=2, delta=0.2, trials=100)
     assert len(results.checks) == 5

@@ -7,7 +7,7 @@ import pytest
 import bounds
 from verification import verify
 from verification._cli import main
-from verification._report.summary import command
+from verification._report.reproduce import command
 
 ROOT = Path(__file__).parents[2]
 ERM = '[[learners]]\nkind = "erm"\nlam = 1\n'

@@ -16,7 +16,7 @@ from scipy.stats import binom
 
 from verification import Results, RunError, assert_holds, check_theorem, plot_theorem
 from verification._cli import main
-from verification._report.summary import command
+from verification._report.reproduce import command
 
 ROOT = Path(__file__).parents[2]
 GRID = {"n": [50, 500], "hypotheses": 20}

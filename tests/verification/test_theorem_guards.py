@@ -47,7 +47,7 @@ def test_the_same_goes_for_a_tail_of_the_gap(source):
     )
     assert all(check.interval[0] > 0 for check in results.checks)
     assert [check.slack is None for check in results.checks] == [False, True]
-    assert [check.estimate is None for check in results.checks] == [False, True]
+    assert ["too few to estimate" in check.reason for check in results.checks] == [False, True]
 
 
 def seldom_from_elsewhere():

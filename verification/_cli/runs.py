@@ -48,6 +48,7 @@ def verify(
     from verification._cli.progress import show_progress
     from verification._report import summary
     from verification._report.pages import REPORT_NAME
+    from verification._report.reproduce import command
 
     with show_progress() as progress:
         results = _verify.verify(
@@ -65,7 +66,7 @@ def verify(
         print(paragraph)
     print(summary.headline(results), summary.tally(results))
     for check in results.unexpected[:_MOST_SHOWN]:
-        print(f"{check.verdict}: {check.id}\n  replay: {summary.command(results, check)}")
+        print(f"{check.verdict}: {check.id}\n  replay: {command(results, check)}")
     print(f"Report: {out / REPORT_NAME}")
     undecided = [check for check in results.checks if check.verdict == "inconclusive"]
     if strict and not results.unexpected and (undecided or not results.checks):

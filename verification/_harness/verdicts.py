@@ -49,8 +49,8 @@ def judge(planned: Planned, evidence: Mapping[str, Any]) -> Check | LeftOut:
         reason += (
             f"; about {needed:,} trials would settle it" if needed else "; more trials may too"
         )
-    if not measured.has_estimate:
-        reason += "; the trials are too few to estimate the quantile"
+    if measured.is_extreme:
+        reason += "; the trials are too few to estimate the quantile, and give only their extreme"
     slack, multiples = _slack(question, measured), {}
     if pressure := measured.pressure:
         slack, reason = pressure.slack, "; ".join([reason, *pressure.remarks])
@@ -61,7 +61,7 @@ def judge(planned: Planned, evidence: Mapping[str, Any]) -> Check | LeftOut:
     return _record(
         planned,
         bound=question.bound,
-        estimate=measured.estimate if measured.has_estimate else None,
+        estimate=measured.estimate,
         interval=(_rounded(measured.low, -math.inf), _rounded(measured.high, math.inf)),
         verdict=verdict,
         trivial=_is_trivial(claim, question),

@@ -9,6 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from verification._report import audit, summary
 from verification._report.overview import overview
+from verification._report.reproduce import command
 from verification._report.story import Story
 from verification._results import MEANT_TO_FAIL, Check, FigureRecord, Results
 from verification._text import counted, number, printable, rounded_up
@@ -50,6 +51,7 @@ def filler(
     facts = {
         "results": results,
         "summary": summary,
+        "command": command,
         "words": audit,
         "story": Story(results),
         "claims": {claim.id: claim for claim in results.claims},

@@ -9,9 +9,10 @@ from pathlib import Path
 
 from verification._execution.folder import PathName, replace_listed_files
 from verification._execution.ownership import WORK, Written
-from verification._report import latex, summary
+from verification._report import latex
 from verification._report.methods import with_marks
 from verification._report.pages import pages_of
+from verification._report.reproduce import command
 from verification._report.tables import tables_of
 from verification._results import Results, TableRecord
 from verification._text import printable
@@ -27,7 +28,7 @@ def write_paper(results: Results, out: PathName) -> Path:
     from verification._report.drawing import pdf  # Matplotlib is slow to import
 
     files: dict[str, bytes] = {}
-    captions = [f"From: {summary.command(results)}"]
+    captions = [f"From: {command(results)}"]
     for figure in pages_of(results)[1]:
         files[f"{figure.name}.pdf"] = pdf(with_marks(figure))
         captions.append(f"{figure.name}.pdf: {figure.title}. {figure.caption}")

@@ -1,7 +1,6 @@
 """What a run's checks add up to."""
 
 import math
-import shlex
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +11,6 @@ from verification._results import (
     ClaimRecord,
     FigureRecord,
     LeftOut,
-    Origin,
     Results,
     TableRecord,
     Topic,
@@ -183,20 +181,3 @@ def tally(results: Results) -> str:
     if results.left_out:
         parts.append(f"{counted(len(results.left_out), 'check')} left out as out of reach.")
     return " ".join(parts)
-
-
-def command(results: Results, replay: Check | LeftOut | None = None) -> str:
-    """Return the command or the call that reproduces the run, or that replays one check of it."""
-    origin = results.origin or Origin(words=["gapcheck", "verify", "--profile", results.profile])
-    options = [("seed", results.seed)]
-    if results.trials is not None:
-        options.append(("trials", results.trials))
-    only = [replay.id] if replay and not results.audit else results.only
-    if origin.function:
-        keywords = [f"{name}={value}" for name, value in options]
-        if only:
-            keywords.append(f"only={only!r}")
-        return f"{origin.function}({', '.join([*origin.words, *keywords])})"
-    flags = [*options, *(("only", pattern) for pattern in only)]
-    flags += [("out", "reports/replay")] if replay else []
-    return shlex.join([*origin.words, *(w for n, v in flags for w in (f"--{n}", str(v)))])

@@ -52,7 +52,8 @@ class Check(Record):
         theorem whose trial returns two sides it is delta, or 0 for a claim in expectation.
     estimate : float or None
         The measured statistic. For a tail it is the 1 - delta quantile, and on an exact law it is
-        the low end of the enclosure. None if the check is inapplicable, or was vacuous before any
+        the low end of the enclosure. With fewer than 1 / delta trials it is only the largest of
+        them, as `reason` then says. None if the check is inapplicable, or was vacuous before any
         trial and so was not measured. For a theorem whose trial returns two sides it is the rate of
         left > right, or the mean of left - right.
     interval : (float, float) or None

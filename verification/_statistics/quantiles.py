@@ -83,7 +83,7 @@ class Quantile:
             min(high, highest),
             exceedance,
             gives_slack=has_estimate and reaches_quantile(len(sample), delta, question.alpha),
-            has_estimate=has_estimate,
+            is_extreme=not has_estimate,
         )
 
     def trials_needed(self, values: Mapping[str, Stream] | None, question: Question) -> int | None:

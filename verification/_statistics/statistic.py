@@ -43,7 +43,7 @@ class Measurement:
     exceedance: Exceedance | None = None
     pressure: Pressure | None = None
     gives_slack: bool = True  # False if the trials are too few for the estimate to give a slack
-    has_estimate: bool = True  # False if they are so few that the estimate must not be reported
+    is_extreme: bool = False  # True if they are so few that a quantile is their largest or least
 
 
 class Statistic(Protocol):

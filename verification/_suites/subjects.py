@@ -97,7 +97,7 @@ def _subjects(file: SuiteFile, spec: Learner, on: SampledLearner | ExactLearner)
         if spec.kind not in _FITTED or not isinstance(on.population, Population):
             raise ValueError("rare_delta is for erm or gd on a finite table")
         deltas = tuple(dict.fromkeys(spec.rare_delta))
-        far = importance.ImportanceSampled(on, deltas, spec.importance_trials, file.suite.seed)
+        far = importance.ImportanceSampled(on, deltas, spec.importance_trials)
         subjects.append(importance.subject_of(far))
     return subjects
 

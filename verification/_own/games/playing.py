@@ -18,6 +18,8 @@ from verification._harness.claims import About, Claim, Profile, Subject, under
 from verification._instances.protocols import Column
 from verification._instances.simple import Repeated
 from verification._results import Origin, Parameters, TableRecord, Topic
+from verification._statistics.quantiles import estimates_quantile
+from verification._statistics.streams import Stream
 from verification._text import instance_name, number
 from verification._types import MOST_TRIALS
 
@@ -110,8 +112,13 @@ def profile_of(claims: Sequence[Claim], games: Sequence[Subject], origin: Origin
 def _table(games: Sequence[Subject], evidence: Evidence) -> TableRecord:
     def row(game: Subject) -> list[str]:
         columns = evidence.streams(game.instance).values()
-        quantiles = (column.quantile(game.sweeps["delta"][0]) for column in columns)
-        return [game.instance.name.partition(",")[0], *map(number, quantiles)]
+        return [game.instance.name.partition(",")[0], *(cell(game, column) for column in columns)]
+
+    def cell(game: Subject, column: Stream) -> str:
+        delta = game.sweeps["delta"][0]
+        if not estimates_quantile(len(column), delta):
+            return "too few games"
+        return number(column.quantile(delta))
 
     return TableRecord(
         title="The games",

@@ -10,7 +10,7 @@ import bounds
 from verification._harness.claims import Claim, Profile
 from verification._report.methods import PUBLISHED_LABEL
 from verification._results import Check, CurvePanel, FigureRecord, Results, Series
-from verification._statistics.quantiles import Quantile
+from verification._statistics.quantiles import Quantile, estimates_quantile
 from verification._statistics.widened import Widened
 from verification._text import exactly
 from verification._topics.stability.claims import PUBLISHED_TAIL, TOPIC, tail_claim
@@ -162,7 +162,11 @@ def _bounds(checks: Sequence[Check], lines: Mapping[str, _Line]) -> Iterator[Ser
 
 def _quantiles(checks: Sequence[Check], lines: Mapping[str, _Line]) -> Iterator[Series]:
     """The claims on one instance share its trials and their alpha, and so their measurement."""
-    estimated = [check for check in checks if check.estimate is not None]
+    estimated = [
+        check
+        for check in checks
+        if not check.trials or estimates_quantile(check.trials, check.params["delta"])
+    ]
     for style, (absolute, symbol) in enumerate([(False, "Δ"), (True, "|Δ|")]):
         chosen = {c.instance: c for c in estimated if lines[c.claim].absolute == absolute}.values()
         if chosen:
@@ -178,7 +182,7 @@ def _quantiles(checks: Sequence[Check], lines: Mapping[str, _Line]) -> Iterator[
 
 
 def _unit(check: Check, value: float | None) -> float:
-    assert value is not None  # a check without the number is not drawn
+    assert value is not None  # only an inapplicable check has no numbers
     return float(value / check.params["loss_range"])
 
 

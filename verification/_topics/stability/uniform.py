@@ -26,7 +26,8 @@ def figure() -> FigureRecord:
         caption="Uniform convergence bounds the gap of every model in a ball at once, stable or "
         "not. For linear models Rademacher complexity gives 2LR/√n + B√(ln(1/δ)/(2n)). Left: "
         "which bound is smaller for a linear model with LR = B/2, as the hinge loss has in the "
-        "unit ball. Stability wins only where γ/B is below about 1/(2√n). Middle: one such model, "
+        "unit ball. Stability wins only where γ/B is below about 1/(3√n). With published bounds "
+        "alone, that limit would be about 1/(5n). Middle: one such model, "
         "as its penalty weakens. Right: the marks problem is not linear, and models in its "
         "ball have gaps up to 1/√2 at every n, so only stability says anything. All is computed at "
         "δ = 0.05, and nothing is sampled. The best stability bound is often one that gapcheck "
@@ -51,7 +52,7 @@ def _map() -> MapPanel:
         y_range=(gamma.min(), gamma.max()),
         regions=["both vacuous", "stability is smaller", f"{_UNIFORM} is smaller"],
         cells=MapPanel.spelled(regions.tolist()),
-        guides=[curve("1/(2√n)", "lower", 0, ends, 0.5 / ends**0.5)],
+        guides=[curve("1/(3√n)", "lower", 0, ends, 1 / (3 * ends**0.5))],
     )
 
 
