@@ -3,7 +3,7 @@
 import mpmath as mp
 import numpy as np
 import pytest
-from scipy.optimize import linprog
+from scipy.optimize import LinearConstraint, linprog, minimize
 from scipy.sparse import csr_array, hstack, identity
 from sklearn.datasets import load_breast_cancer, load_digits, load_iris
 
@@ -18,6 +18,7 @@ from estimators import (
     sample_gaps,
 )
 from estimators._learners import erm, hinge, sparse_hinge
+from tests.estimators.small_tables import random_table
 
 precise = np.frompyfunc(mp.mpf, 1, 1)
 
@@ -205,3 +206,28 @@ def test_the_seed_alone_decides_the_gaps(table):
     np.testing.assert_array_equal(gaps(2), first)
     erm._solver.cache_clear()
     np.testing.assert_array_equal(gaps(1), first)
+
+
+@pytest.mark.parametrize("jitter", [1e-2, 1e-6, 1e-10])
+def test_many_near_copies_of_a_few_rows_agree_with_a_quadratic_program(jitter, certified_fit):
+    """The copies of a row almost tie at the margin, which stalls the ascent."""
+    rng, lam = np.random.default_rng(1), 0.01
+    few = random_table(rng, 6)
+    X = few.X.repeat(30, axis=0)
+    table = Population.from_arrays(X + jitter * rng.normal(size=X.shape), few.y.repeat(30))
+    counts = rng.multinomial(10**4, table.weights, size=2)
+    learner = RegularizedERM(loss="hinge", lam=lam)
+    fits = certified_fit(learner, table, counts)
+
+    rows = table.X * table.y[:, None] / np.linalg.norm(table.X, axis=1).max()
+    (m, d), share = rows.shape, counts[0] / 10**4
+    program = minimize(  # over the weights, and then a loss for each row
+        lambda v: share @ v[d:] + lam / 2 * v[:d] @ v[:d],
+        np.r_[np.zeros(d), np.ones(m)],
+        jac=lambda v: np.r_[lam * v[:d], share],
+        bounds=[(None, None)] * d + [(0, None)] * m,
+        constraints=LinearConstraint(np.c_[rows, np.eye(m)], lb=1),
+        method="SLSQP",
+        options={"ftol": 1e-14},
+    )
+    assert np.linalg.norm(fits[0] - program.x[:d]) <= learner.constants(table).solver_error
