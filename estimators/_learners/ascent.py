@@ -5,18 +5,58 @@ rows, each times its share and its dual variable. The weights are pull / lam, pr
 """
 
 import math
+from typing import Any
 
 import numpy as np
 from numba import njit
+from scipy.sparse import issparse
 
-from estimators._compile import compiled
+from estimators._compile import compiled, compiled_part
 from estimators._types import Array, Rows
 
 _ROUNDS = 60
 _SWEEPS = 1000
 _IN_ORDER = 30  # sweeps before the first shuffle, which would slow an easy round by half
+_OPTIONS: dict[str, Any] = {"fastmath": {"contract", "reassoc"}, "error_model": "numpy"}
 
-_kernel = compiled(fastmath={"contract", "reassoc"}, error_model="numpy")
+
+def flat_rows(rows: Any) -> tuple[Array, Rows, Rows, int]:
+    """Return the values, columns, starts and number of features of a dense or a CSR array.
+
+    Row k holds `values[starts[k] : starts[k + 1]]`. Dense rows have an empty `columns`.
+    """
+    count, features = rows.shape
+    if issparse(rows):
+        return rows.data, rows.indices.astype(np.int64), rows.indptr.astype(np.int64), features
+    return rows.ravel(), np.empty(0, np.int64), features * np.arange(count + 1), features
+
+
+@compiled_part(**_OPTIONS)
+def _pull_and_inners(
+    values: Array, columns: Rows, starts: Rows, features: int, factors: Array
+) -> tuple[Array, Array]:
+    """Return the sum of the rows, each times its factor, and each row's inner product with it."""
+    if not len(columns):
+        rows = values.reshape(len(factors), features)
+        pull = factors @ rows
+        return pull, rows @ pull
+    pull, inners = np.zeros(features), np.empty(len(factors))
+    for k in range(len(factors)):
+        for entry in range(starts[k], starts[k + 1]):
+            pull[columns[entry]] += factors[k] * values[entry]
+    for k in range(len(factors)):
+        inner = 0.0
+        for entry in range(starts[k], starts[k + 1]):
+            inner += values[entry] * pull[columns[entry]]
+        inners[k] = inner
+    return pull, inners
+
+
+@njit(inline="always")
+def _gap_term(dual: float, share: float, margin: float) -> float:
+    """Return one row's part of the duality gap. The row is settled if this is 0."""
+    slack = 1 - margin
+    return share * (max(slack, 0.0) - dual * slack)
 
 
 @njit(inline="always")
@@ -50,67 +90,8 @@ def _shuffle(rows: Rows, size: int, state: np.int64) -> np.int64:
     return state
 
 
-@_kernel
+@compiled(**_OPTIONS)
 def ascend(
-    rows: Array,
-    norms: Array,
-    share: Array,
-    dual: Array,
-    lam: float,
-    radius: float,
-    goal: float,
-    visits: float,
-) -> None:
-    """Improve `dual` in place, until the gap is about `goal`, or `visits` to rows are spent.
-
-    A round looks at every row once, then sweeps only those that are unsettled.
-    """
-    unsettled, state = np.empty(len(rows), np.int64), np.int64(0)
-    for _ in range(_ROUNDS):
-        pull = (dual * share) @ rows  # afresh, so that the updates' rounding does not build up
-        squared = float(np.sum(pull * pull))
-        slack = 1 - rows @ pull / max(lam, math.sqrt(squared) / radius)
-        size, gap = 0, 0.0
-        for k in range(len(rows)):
-            term = share[k] * (max(slack[k], 0.0) - dual[k] * slack[k])
-            gap += term
-            if term > 0:
-                unsettled[size] = k
-                size += 1
-        visits -= len(rows) / 4  # these are vectorised
-        if gap <= goal or visits < 0:
-            return
-
-        enough = max(goal / 4, gap * 1e-4)
-        for sweep in range(_SWEEPS):
-            if sweep >= _IN_ORDER:
-                state = _shuffle(unsettled, size, state)
-            kept, gap = 0, 0.0
-            for k in unsettled[:size]:
-                inner = 0.0
-                for j in range(len(pull)):
-                    inner += rows[k, j] * pull[j]
-                scale = max(lam, math.sqrt(squared) / radius)
-                miss = 1 - inner / scale
-                term = share[k] * (max(miss, 0.0) - dual[k] * miss)
-                if term <= 0:
-                    continue
-                gap += term
-                unsettled[kept] = k
-                kept += 1
-                updated = _best_dual(dual[k], share[k], norms[k], inner, squared, lam, radius)
-                change = (updated - dual[k]) * share[k]
-                dual[k] = updated
-                squared = max(0.0, squared + change * (2 * inner + change * norms[k]))
-                for j in range(len(pull)):
-                    pull[j] += change * rows[k, j]
-            size, visits = kept, visits - size
-            if gap <= enough or visits < 0:
-                break
-
-
-@_kernel
-def ascend_sparse(
     values: Array,
     columns: Rows,
     starts: Rows,
@@ -123,27 +104,27 @@ def ascend_sparse(
     goal: float,
     visits: float,
 ) -> None:
-    """Do as `ascend` does, on compressed rows."""
-    unsettled, pull = np.empty(len(dual), np.int64), np.empty(features)
-    state = np.int64(0)
+    """Improve `dual` in place, until the gap is about `goal`, or `visits` to rows are spent.
+
+    The first four arguments come from `flat_rows`. A round looks at every row once, then sweeps
+    only those that are unsettled.
+    """
+    unsettled, state = np.empty(len(dual), np.int64), np.int64(0)
+    is_sparse = len(columns) > 0
+    # A look at all the dense rows is a matrix product, which is faster than a visit to each.
+    look = len(dual) if is_sparse else len(dual) / 4
     for _ in range(_ROUNDS):
-        pull[:] = 0.0  # afresh, so that the updates' rounding does not build up
-        for k in range(len(dual)):
-            for entry in range(starts[k], starts[k + 1]):
-                pull[columns[entry]] += dual[k] * share[k] * values[entry]
+        # Computed afresh, so that the updates' rounding does not build up.
+        pull, inners = _pull_and_inners(values, columns, starts, features, dual * share)
         squared = float(np.sum(pull * pull))
         size, gap, scale = 0, 0.0, max(lam, math.sqrt(squared) / radius)
         for k in range(len(dual)):
-            inner = 0.0
-            for entry in range(starts[k], starts[k + 1]):
-                inner += values[entry] * pull[columns[entry]]
-            miss = 1 - inner / scale
-            term = share[k] * (max(miss, 0.0) - dual[k] * miss)
+            term = _gap_term(dual[k], share[k], inners[k] / scale)
             gap += term
             if term > 0:
                 unsettled[size] = k
                 size += 1
-        visits -= len(dual)
+        visits -= look
         if gap <= goal or visits < 0:
             return
 
@@ -153,12 +134,15 @@ def ascend_sparse(
                 state = _shuffle(unsettled, size, state)
             kept, gap = 0, 0.0
             for k in unsettled[:size]:
-                inner = 0.0
-                for entry in range(starts[k], starts[k + 1]):
-                    inner += values[entry] * pull[columns[entry]]
+                inner, start = 0.0, starts[k]
+                if is_sparse:
+                    for entry in range(start, starts[k + 1]):
+                        inner += values[entry] * pull[columns[entry]]
+                else:
+                    for j in range(len(pull)):  # an unsigned index lets this vectorise
+                        inner += values[np.uint64(start + j)] * pull[j]
                 scale = max(lam, math.sqrt(squared) / radius)
-                miss = 1 - inner / scale
-                term = share[k] * (max(miss, 0.0) - dual[k] * miss)
+                term = _gap_term(dual[k], share[k], inner / scale)
                 if term <= 0:
                     continue
                 gap += term
@@ -168,8 +152,12 @@ def ascend_sparse(
                 change = (updated - dual[k]) * share[k]
                 dual[k] = updated
                 squared = max(0.0, squared + change * (2 * inner + change * norms[k]))
-                for entry in range(starts[k], starts[k + 1]):
-                    pull[columns[entry]] += change * values[entry]
+                if is_sparse:
+                    for entry in range(start, starts[k + 1]):
+                        pull[columns[entry]] += change * values[entry]
+                else:
+                    for j in range(len(pull)):
+                        pull[j] += change * values[np.uint64(start + j)]
             size, visits = kept, visits - size
             if gap <= enough or visits < 0:
                 break

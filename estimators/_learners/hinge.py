@@ -11,7 +11,7 @@ from typing import Self
 
 import numpy as np
 
-from estimators._learners.ascent import ascend
+from estimators._learners.ascent import ascend, flat_rows
 from estimators._learners.linear import project
 from estimators._learners.newton import Objective
 from estimators._learners.pivots import pivot
@@ -79,14 +79,13 @@ class HingeSolver:
         # Rough costs in nanoseconds: the ascent may take half as long as the other method would.
         pivoting = 1e5 + np.minimum(drawn, features) * drawn * (features + 50)
         visits = pivoting / 2 / (20 + entries / 3)
-        for dual, share, allowed in zip(duals, shares, visits, strict=True):
-            self._ascend_one(dual, share, allowed)
-        weights = project((duals * shares) @ self.rows / self.objective.lam, self.objective.radius)
-        return weights, self.duality_gaps(weights, duals, shares)
-
-    def _ascend_one(self, dual: Array, share: Array, visits: float) -> None:
+        values, columns, starts, features = flat_rows(self.rows)
+        norms, goal = self.squared_norms, self.tolerance / 2
         lam, radius = self.objective.lam, self.objective.radius
-        ascend(self.rows, self.squared_norms, share, dual, lam, radius, self.tolerance / 2, visits)
+        for dual, share, limit in zip(duals, shares, visits, strict=True):
+            ascend(values, columns, starts, features, norms, share, dual, lam, radius, goal, limit)
+        weights = project((duals * shares) @ self.rows / lam, radius)
+        return weights, self.duality_gaps(weights, duals, shares)
 
     def _finish(self, weights: Array, duals: Array, shares: Array, gaps: Array) -> None:
         """Solve, in place, the samples whose gaps are still too large."""

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from estimators._learners.ascent import ascend_sparse
 from estimators._learners.hinge import HingeSolver
 from estimators._learners.newton import minimise
 from estimators._learners.wide import WideObjective
@@ -51,12 +50,6 @@ class _SparseHingeSolver(HingeSolver):
             gap = self.duality_gaps(weights, duals, shares)
             stiffness = min(10 * stiffness, 1e7)
         return weights, gap
-
-    def _ascend_one(self, dual: Array, share: Array, visits: float) -> None:
-        rows: Any = self.rows
-        table = (rows.data, rows.indices.astype(np.int64), rows.indptr.astype(np.int64))
-        limits = (self.objective.lam, self.objective.radius, self.tolerance / 2, visits)
-        ascend_sparse(*table, rows.shape[1], self.squared_norms, share, dual, *limits)
 
     def _columns(self, drawn: Rows) -> Array:
         rows: Any = self.rows

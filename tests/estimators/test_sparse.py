@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 
 import estimators
 from estimators import GradientDescent, Population, RegularizedERM, TrialError, sample_gaps
-from estimators._learners import sparse_hinge, wide
+from estimators._learners import hinge, sparse_hinge, wide
 from verification import check_stability, guarantee
 
 LEARNERS = [
@@ -80,7 +80,7 @@ def test_fits_and_gaps_are_those_of_the_dense_table(learner, n):
 @pytest.mark.parametrize("dense_cells", [0, 10**6])
 @pytest.mark.parametrize("radius", [None, 2])
 def test_the_hinge_is_finished_where_ascent_gets_nowhere(radius, dense_cells, monkeypatch):
-    monkeypatch.setattr(sparse_hinge, "ascend_sparse", lambda *_: None)
+    monkeypatch.setattr(hinge, "ascend", lambda *_: None)
     monkeypatch.setattr(sparse_hinge, "_MOST_DENSE_CELLS", dense_cells)
     learner, (dense, thin) = RegularizedERM(loss="hinge", lam=1e-3, radius=radius), both()
     distance = np.linalg.norm(learner.fit(thin) - learner.fit(dense))
