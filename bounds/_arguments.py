@@ -1,4 +1,4 @@
-"""Checks on arguments, and the rule that scalars in give a float out."""
+"""Checks on arguments, and the rule that scalars in give a scalar out."""
 
 from typing import Any, TypeAlias
 
@@ -11,6 +11,7 @@ Real: TypeAlias = float | Any
 
 LARGEST_GAMMA = 1e100  # in units of the loss's range; keeps every formula finite
 LARGEST_COUNT = 2**53  # floats hold every integer up to here
+LARGEST_FLOAT = float(np.finfo(np.float64).max)
 
 
 def require(name: str, values: Array, valid: ArrayLike, rule: str) -> None:
@@ -63,6 +64,12 @@ def probability(name: str, value: ArrayLike) -> Array:
     return values
 
 
+def share(name: str, value: ArrayLike) -> Array:
+    values = finite(name, value)
+    require(name, values, (values >= 0) & (values <= 1), "from 0 to 1")
+    return values
+
+
 def flag(name: str, value: bool) -> bool:
     if not isinstance(value, bool | np.bool_):
         raise ValueError(f"{name} must be True or False, got {value!r}")
@@ -104,3 +111,8 @@ def unit_tail_problem(n: ArrayLike, gamma: ArrayLike, delta: ArrayLike) -> tuple
 def result(values: ArrayLike) -> Real:
     array = np.array(values, dtype=np.float64)
     return array if array.ndim else float(array)
+
+
+def whole_result(values: ArrayLike) -> int | Any:
+    array = np.asarray(values, dtype=np.int64)
+    return array if array.ndim else int(array)

@@ -17,6 +17,7 @@ from bounds._arguments import (
     result,
     together,
     unit_problem,
+    whole_result,
 )
 from bounds._record import Bound
 from bounds._search import Integers, first_true, zoom_to_minimum
@@ -166,7 +167,7 @@ def sample_size(
     for at in np.ndindex(gaps.shape):
         curves = [functools.partial(curve, record, at) for record in records]
         sizes[at] = _least_size(curves, float(gaps[at]))
-    return sizes if sizes.ndim else int(sizes)
+    return whole_result(sizes)
 
 
 def _checked_schedule(gamma: Callable[[int], float]) -> Callable[[Integers], Array]:

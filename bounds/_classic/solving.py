@@ -10,30 +10,25 @@ from numpy.typing import ArrayLike
 
 from bounds._arguments import (
     LARGEST_COUNT,
+    LARGEST_FLOAT,
     Array,
     Real,
     at_least,
-    finite,
     positive,
     probability,
     require,
     result,
+    share,
     together,
+    whole_result,
 )
 from bounds._search import first_true
 
-_LARGEST_FLOAT = float(np.finfo(np.float64).max)
 _SMALLEST_CHANCE = 1e-307  # a bound on a probability is rounded up to this, and never to 0
 
 
-def _share(name: str, value: ArrayLike) -> Array:
-    values = finite(name, value)
-    require(name, values, (values >= 0) & (values <= 1), "from 0 to 1")
-    return values
-
-
 def _is_huge(value: object) -> bool:
-    return isinstance(value, int) and value > _LARGEST_FLOAT
+    return isinstance(value, int) and value > LARGEST_FLOAT
 
 
 def _log_count(name: str, value: ArrayLike) -> Array:
@@ -59,7 +54,7 @@ _RULES: dict[str, Callable[[str, ArrayLike], Array]] = {
     **dict.fromkeys(("kl", "information"), partial(at_least, low=0)),
     **dict.fromkeys(("gap", "risk", "radius", "lipschitz", "loss_range"), positive),
     "delta": probability,
-    "empirical_risk": _share,
+    "empirical_risk": share,
 }
 
 
@@ -70,7 +65,7 @@ def checked(**named: ArrayLike) -> tuple[Array, ...]:
     """
     for name, value in named.items():
         if name != "hypotheses" and _has_huge(value):
-            raise ValueError(f"{name} must be at most {_LARGEST_FLOAT:.3g}, the largest float")
+            raise ValueError(f"{name} must be at most {LARGEST_FLOAT:.3g}, the largest float")
     return together(**{name: _RULES[name](name, value) for name, value in named.items()})
 
 
@@ -82,7 +77,7 @@ def least_size(bound: Callable[..., Real], target: str, **named: ArrayLike) -> i
     require(target, wanted, reachable, "large enough for some n up to 2**53 to reach it")
     too_small = np.zeros(wanted.shape, np.int64)
     sizes = first_true(lambda n: bound(n=n, **others) <= wanted, too_small, LARGEST_COUNT)
-    return sizes if sizes.ndim else int(sizes)
+    return whole_result(sizes)
 
 
 def chance(logarithm: Array) -> Real:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bounds._arguments import Array, Real, result
+from bounds._arguments import Array, Real, result, whole_result
 from bounds._lower.features import best_overshoot, lowest_threshold, steps_to_reach
 from bounds._lower.lattice import ROUNDING, lattice_problem
 from bounds._search import Integers
@@ -95,8 +95,7 @@ def memorizing_feature_threshold(*, n: ArrayLike, gamma: ArrayLike, delta: Array
     532259
     """
     search = np.vectorize(lambda *point: _best_member(*point).threshold, otypes=[np.int64])
-    thresholds = search(*lattice_problem(n, gamma, delta))
-    return thresholds if thresholds.ndim else int(thresholds)
+    return whole_result(search(*lattice_problem(n, gamma, delta)))
 
 
 def memorizing_feature_ramp(*, n: ArrayLike, gamma: ArrayLike, delta: ArrayLike) -> int | Any:
@@ -129,8 +128,7 @@ def memorizing_feature_ramp(*, n: ArrayLike, gamma: ArrayLike, delta: ArrayLike)
     99
     """
     search = np.vectorize(lambda *point: _best_member(*point).ramp, otypes=[np.int64])
-    ramps = search(*lattice_problem(n, gamma, delta))
-    return ramps if ramps.ndim else int(ramps)
+    return whole_result(search(*lattice_problem(n, gamma, delta)))
 
 
 @functools.lru_cache(maxsize=1024)

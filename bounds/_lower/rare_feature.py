@@ -10,6 +10,7 @@ from bounds._arguments import (
     Array,
     Real,
     result,
+    whole_result,
 )
 from bounds._lower.features import best_overshoot, lowest_threshold, steps_to_reach
 from bounds._lower.lattice import ROUNDING, lattice_problem
@@ -94,8 +95,7 @@ def rare_feature_threshold(*, n: ArrayLike, gamma: ArrayLike, delta: ArrayLike) 
     612451
     """
     search = np.vectorize(lambda *point: _best_rare_feature(*point)[1], otypes=[np.int64])
-    thresholds = search(*lattice_problem(n, gamma, delta))
-    return thresholds if thresholds.ndim else int(thresholds)
+    return whole_result(search(*lattice_problem(n, gamma, delta)))
 
 
 @functools.lru_cache(maxsize=1024)

@@ -139,8 +139,6 @@ def _lower_limit(right: Array, n: Array, log_chance: Array) -> Array:
         shortfall = log_chance - log_tail
         slope = count * np.exp(log_first - log_tail)
         log_p = log_p + shortfall / slope
-        if np.all(
-            np.abs(shortfall) < 100 * _MARGIN
-        ):  # the last step leaves under a hundredth of it
-            break
+        if np.all(np.abs(shortfall) < 100 * _MARGIN):
+            break  # the last step leaves under a hundredth of the shortfall
     return np.where(right > 0, np.exp(log_p), 0.0)

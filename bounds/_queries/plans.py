@@ -17,6 +17,7 @@ from bounds._arguments import (
     require,
     result,
     together,
+    whole_result,
 )
 from bounds._queries import widths
 from bounds._queries.records import WIDTHS
@@ -243,7 +244,7 @@ def query_sample_size(
     reachable = at(n=LARGEST_COUNT) <= width
     require("width", width, reachable, f"one that {method} reaches with n <= 2**53")
     n = first_true(lambda n: at(n=n) <= width, np.zeros(np.shape(reachable)), LARGEST_COUNT)
-    return n if n.ndim else int(n)
+    return whole_result(n)
 
 
 def query_capacity(
@@ -296,4 +297,4 @@ def query_capacity(
     at = functools.partial(_width(method, records, m), n=n, delta=delta)
     none = np.zeros(np.shape(at(k=1)))
     k = first_true(lambda k: at(k=k) > width, none, LARGEST_COUNT + 1) - 1
-    return k if k.ndim else int(k)
+    return whole_result(k)

@@ -6,7 +6,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from bounds._arguments import Array, finite, positive, probability, require, together, whole
+from bounds._arguments import (
+    Array,
+    positive,
+    probability,
+    require,
+    share,
+    together,
+    whole,
+    whole_result,
+)
 from bounds._search import Integers, first_true
 
 _MOST_ROWS = 10**12
@@ -49,11 +58,10 @@ def holdout_size(
     """
     width, accuracy, models, delta = together(
         width=positive("width", width),
-        accuracy=finite("accuracy", accuracy),
+        accuracy=share("accuracy", accuracy),
         models=whole("models", models, 1),
         delta=probability("delta", delta),
     )
-    require("accuracy", accuracy, (accuracy >= 0) & (accuracy <= 1), "from 0 to 1")
     level = _level(delta, 2 * models)
     reachable = _is_narrow(accuracy * _MOST_ROWS, _MOST_ROWS, width, level)
     require("width", width, reachable, "one that at most 1e12 rows reach")
@@ -235,5 +243,4 @@ def _level(delta: Array, tests: Array) -> Array:
 
 def _each(size: Any, *arguments: ArrayLike) -> int | Any:
     sizes = np.array([size(*(x.item() for x in point)) for point in np.broadcast(*arguments)])
-    shaped = sizes.astype(np.int64).reshape(np.shape(arguments[0]))
-    return shaped if shaped.ndim else int(shaped)
+    return whole_result(sizes.reshape(np.shape(arguments[0])))

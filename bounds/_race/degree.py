@@ -9,7 +9,15 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bounds._arguments import Array, Real, at_least, require, result, unit_tail_problem
+from bounds._arguments import (
+    LARGEST_FLOAT,
+    Array,
+    Real,
+    at_least,
+    require,
+    result,
+    unit_tail_problem,
+)
 from bounds._race.tails import ROUND_UP
 
 # phi(y) = sum over k >= 2 of d_k y**k / k!, where d_k bounds a k by k determinant with a zero
@@ -24,7 +32,6 @@ _BEND = [(k - 1) * term for k, term in zip(_ORDERS, _SLOPE, strict=True)]  # of 
 _ROUGH = slice(-22, None)  # enough terms to steer the search; the value returned uses them all
 
 _NEWTON_STEPS = 8  # 6 reach rounding level
-_LARGEST_FLOAT = float(np.finfo(np.float64).max)
 
 
 def degree_tail(*, n: ArrayLike, gamma: ArrayLike, delta: ArrayLike) -> Real:
@@ -70,7 +77,7 @@ def degree_tail(*, n: ArrayLike, gamma: ArrayLike, delta: ArrayLike) -> Real:
     exponent = np.maximum(cost / n, 1e-100)
     with np.errstate(over="ignore"):
         value = ROUND_UP * (gamma + cost / lam * (np.expm1(exponent) / exponent))
-    return result(np.minimum(value, _LARGEST_FLOAT))
+    return result(np.minimum(value, LARGEST_FLOAT))
 
 
 def _best_lam(n: Array, gamma: Array, log_odds: Array) -> Array:

@@ -21,6 +21,7 @@ from bounds._arguments import (
     result,
     together,
     whole,
+    whole_result,
 )
 from bounds._race.tails import ROUND_UP
 
@@ -136,7 +137,7 @@ def race_gd_steps(
     )
     steps = np.maximum(1, np.ceil(beta / _lam(*problem)))
     require("smoothness", beta, steps <= LARGEST_COUNT, "small enough for 2**53 steps to serve")
-    return steps.astype(np.int64) if steps.ndim else int(steps)
+    return whole_result(steps)
 
 
 def race_gd_step(

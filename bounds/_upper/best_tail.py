@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bounds._arguments import Real, flag, probability, result, unit_problem
+from bounds._arguments import LARGEST_FLOAT, Real, flag, probability, result, unit_problem
 from bounds._race.degree import degree_tail
 from bounds._race.tails import race_symmetric_tail, race_tail
 from bounds._record import DERIVED, FV, Bound, chosen, names
@@ -244,4 +244,4 @@ def least_tail(
         for record in records
     ]
     with np.errstate(over="ignore"):  # "degree" alone can grow exponentially, far past vacuous
-        return result(np.minimum(width * np.min(values, axis=0), np.finfo(np.float64).max))
+        return result(np.minimum(width * np.min(values, axis=0), LARGEST_FLOAT))
