@@ -6,6 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from estimators._binomial import walk_up
 from estimators._laws import BigIntegers
 from estimators._types import Array
 
@@ -40,19 +41,9 @@ def _split(odds: list[int], n: int, mass: int) -> Iterator[tuple[tuple[int, ...]
 def _binomial(n: int, heads: int, tails: int) -> tuple[int, list[int], int]:
     """Return a first count, weights and a total with P(first + i heads) >= weights[i] / total."""
     mode = (n + 1) * heads // (heads + tails)
-    above, below = _walk(n, mode, heads, tails), _walk(n, n - mode, tails, heads)
-    weights = [*reversed(below), TOTAL, *above]
+    from_mode = walk_up(n, mode, TOTAL, heads, tails)
+    below = walk_up(n, n - mode, TOTAL, tails, heads)[1:]  # fewer heads are more tails
+    weights = [*reversed(below), *from_mode]
     # Rounding leaves the weight i steps from the mode short by at most i. The first weight that
     # rounds to 0 is therefore at most len(weights), and so is every later one.
     return mode - len(below), weights, sum(weights) + len(weights) * (n + 1)
-
-
-def _walk(n: int, mode: int, heads: int, tails: int) -> list[int]:
-    """Return the weights of the counts above the mode, whose own is TOTAL, each rounded down."""
-    weights, weight = [], TOTAL
-    for count in range(mode, n):
-        weight = weight * ((n - count) * heads) // ((count + 1) * tails)
-        if not weight:
-            break
-        weights.append(weight)
-    return weights
