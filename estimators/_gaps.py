@@ -183,7 +183,7 @@ def _in_batches(
     # Once it has freed a block this large, glibc keeps the batches' work arrays for reuse. Until
     # then it can return them to the system after each batch, and their pages fault in again.
     np.empty(16 * _BATCH_CELLS)
-    with _blas().limit(limits=1):
+    with thread_pools().limit(limits=1):
         tasks = (delayed(batch)(first) for first in range(0, trials, size))
         values: Array = np.concatenate(Parallel(threads, backend="threading")(tasks))
     if not np.isfinite(values).all():
@@ -193,5 +193,5 @@ def _in_batches(
 
 
 @functools.cache
-def _blas() -> ThreadpoolController:
+def thread_pools() -> ThreadpoolController:
     return ThreadpoolController()  # finding the loaded libraries takes milliseconds

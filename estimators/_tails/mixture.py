@@ -48,12 +48,17 @@ class Mixture:
 
     def weigh(self, counts: Array, steered: Array) -> tuple[Array, Array]:
         """Return weights and posteriors for the `samples` of any mixture with this steering."""
-        fixed = counts @ self.tilts.T - self.n * tilted(self.weights, self.tilts)[1]
-        joint = np.hstack([fixed, steered]) + np.log(self.chances)
+        # There can be hundreds of components, so these large arrays are updated in place.
+        fixed = counts @ self.tilts.T
+        fixed -= self.n * tilted(self.weights, self.tilts)[1]
+        joint = np.hstack([fixed, steered])
+        joint += np.log(self.chances)
         largest = joint.max(axis=1, keepdims=True)
-        relative = np.exp(joint - largest)
-        totals = relative.sum(axis=1, keepdims=True)
-        return (np.exp(-largest) / totals)[:, 0], relative / totals
+        joint -= largest
+        posteriors = np.exp(joint, out=joint)
+        totals = posteriors.sum(axis=1, keepdims=True)
+        posteriors /= totals
+        return (np.exp(-largest) / totals)[:, 0], posteriors
 
     def favouring(self, credit: Array, kept: float) -> Self:
         """Return the mixture that keeps this share of each chance, and deals the rest by credit."""
@@ -96,10 +101,11 @@ def _draw_in_blocks(
 def _steer(
     shares: Array, steered: NDArray[np.bool_], weights: Array, changes: Array, growth: Array
 ) -> None:
-    for t in np.flatnonzero(steered):
-        scale = 1 / (1 + growth[t])
-        for k in range(len(weights)):
-            shares[t, k] = min(1.0, weights[k] * (1 + changes[t, k]) * scale)
+    for t in range(len(shares)):
+        if steered[t]:
+            scale = 1 / (1 + growth[t])
+            for k in range(len(weights)):
+                shares[t, k] = min(1.0, weights[k] * (1 + changes[t, k]) * scale)
 
 
 @compiled()

@@ -4,7 +4,7 @@ import warnings
 from dataclasses import dataclass
 
 from estimators._arguments import between, generator_of, whole
-from estimators._gaps import _blas, checked_size
+from estimators._gaps import checked_size, thread_pools
 from estimators._learners.descent import GradientDescent
 from estimators._learners.erm import RegularizedERM
 from estimators._population import Population
@@ -158,7 +158,7 @@ def rare_quantile(
     delta, alpha = between("delta", delta, 1e-18, 0.5), between("alpha", alpha, 1e-30, 0.5)
     trials, generator = whole("trials", trials, 100, 10**6), generator_of(rng)
 
-    with _blas().limit(limits=1):
+    with thread_pools().limit(limits=1):
         mixture = choose_mixture(problem, delta, trials, generator)
         parts = [part for part, _ in batches(problem, mixture, trials, generator)]
     sample = WeightedGaps.joined(parts)

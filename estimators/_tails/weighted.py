@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from scipy.special import logsumexp
 
 from estimators._types import Array
 
@@ -77,7 +76,7 @@ class WeightedGaps:
             reached = payoffs[: last + 1]
             wealth = [np.log1p(reached * (bet / (1 - bet))).sum() for bet in _BETS]
             wealth += len(payoffs) * np.log1p(-_BETS)
-            return bool(logsumexp(wealth) >= math.log(len(_BETS)) - math.log(alpha))
+            return bool(np.logaddexp.reduce(wealth) >= math.log(len(_BETS)) - math.log(alpha))
 
         first = bisect.bisect_left(range(len(levels)), True, key=wins)
         return float(levels[order[first]]) if first < len(levels) else -math.inf

@@ -45,13 +45,13 @@ def test_the_packed_streams_are_hashlibs_shake_128(size, block):
 @pytest.mark.parametrize("p", [0.0, 0.5, 0.3, 1e-5, 1 - 2**-53])
 def test_bits_compare_numpys_sfc64_stream_with_p(p):
     state, shared, target = lanes(1000), kernel._SHARED_DIGITS, int(p * 2**64)
-    expected, most = [], 0
+    expected, most, bits = [], 0, np.arange(64, dtype=np.uint64)
     for column in state.T:
         reference = np.random.SFC64()
         reference.state = reference.state | {"state": {"state": column.copy()}}
-        agreements, ties = reference.random_raw(shared).tolist(), 0
-        for bit in range(64):
-            flips = sum((~word >> bit & 1) << 63 - i for i, word in enumerate(agreements))
+        agreements, ties = reference.random_raw(shared), 0
+        differs = ~agreements >> bits[:, None] & 1  # a row for each bit, a column for each digit
+        for flips in (differs << 63 - bits[:shared]).sum(axis=1).tolist():
             uniform = target ^ flips
             if not flips:  # the first digits are p's, so the next word gives 64 more
                 uniform = (target >> 64 - shared << 64 | reference.random_raw()) >> shared
