@@ -3,20 +3,19 @@
 Independent Poisson counts with means proportional to the weights are, given their total, a
 multinomial sample of that size. So a sample of size n is a Poisson one whose total is at most n,
 topped up by single draws. Both come from alias tables, at one random word a look-up.
+
+The compiled functions are plain loops, because Numba takes seconds to compile operations on arrays.
 """
 
 import functools
 import math
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numba import njit
-from numpy.typing import NDArray
 
 from estimators._compile import compiled
-from estimators._types import Array, Rows
-
-Words: TypeAlias = NDArray[np.uint64]
+from estimators._types import Array, Rows, Words
 
 _DRAWS_PER_BINOMIAL = 16  # up to this many single draws a row beat NumPy's one binomial a row
 _SHORTFALL = 1.5  # the Poisson total's mean is n - this * sqrt(n), so about 7% of them pass n
@@ -73,28 +72,40 @@ def _poisson_windows(means: Array) -> tuple[Rows, int]:
 @compiled()
 def _poisson_tables(means: Array, lowest: Rows, width: int) -> Words:
     """Return for each mean the packed table of a Poisson count minus the start of its window."""
-    tables, masses = np.empty((len(means), width), np.uint64), np.ones(width)
+    tables, masses = np.empty((len(means), width), np.uint64), np.empty(width)
     for i in range(len(means)):
+        masses[0] = total = 1.0
         for j in range(1, width):
             masses[j] = masses[j - 1] * means[i] / (lowest[i] + j)
-        for j, word in enumerate(_packed_table(masses / masses.sum())):
+            total += masses[j]
+        for j in range(width):
+            masses[j] /= total
+        for j, word in enumerate(_packed_table(masses)):
             tables[i, j] = word
     return tables
 
 
 @compiled()
-def _alias_table(weights: Array) -> tuple[Array, NDArray[np.uint32]]:
+def _alias_table(weights: Array) -> tuple[Array, Words]:
     """Build Walker's table: slot k gives row k with probability keep[k], and else alias[k]."""
     size = len(weights)
-    keep, alias = weights * size, np.arange(size).astype(np.uint32)
-    short = [k for k in range(size) if keep[k] < 1]
-    for donor in [k for k in range(size) if keep[k] >= 1]:
-        while short and keep[donor] >= 1:
-            k = short.pop()
-            alias[k] = donor
-            keep[donor] -= 1 - keep[k]
+    keep, alias = np.empty(size), np.empty(size, np.uint64)
+    short, waiting = np.empty(size, np.uint64), 0  # a stack of the slots that need an alias
+    for k in range(size):
+        keep[k], alias[k] = weights[k] * size, k
+        if keep[k] < 1:
+            short[waiting] = k
+            waiting += 1
+    for donor in range(size):
         if keep[donor] < 1:
-            short.append(donor)
+            continue
+        while waiting and keep[donor] >= 1:
+            waiting -= 1
+            alias[short[waiting]] = donor
+            keep[donor] -= 1 - keep[short[waiting]]
+        if keep[donor] < 1:
+            short[waiting] = donor
+            waiting += 1
     return keep, alias  # a slot that rounding leaves short is its own alias
 
 
@@ -104,14 +115,13 @@ def _packed_table(weights: Array) -> Words:
     size = 2
     while size < len(weights):
         size *= 2
-    # Numba takes seconds to compile these loops if they are written as operations on arrays.
     padded, table = np.zeros(size), np.empty(size, np.uint64)
     for k in range(len(weights)):
         padded[k] = weights[k]
     keep, alias = _alias_table(padded)
     for k in range(size):
         steps = keep[k] * (2.0**64 / size) if keep[k] < 1 else 0.0  # a full slot is its own alias
-        table[k] = _U(steps) * _U(size) | _U(alias[k])
+        table[k] = _U(steps) * _U(size) | alias[k]
     return table
 
 

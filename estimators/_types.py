@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[np.float64]
 Rows: TypeAlias = NDArray[np.int64]  # indices into a table, or counts of its rows
+Words: TypeAlias = NDArray[np.uint64]  # of random bits, or of other packed ones
 Seed: TypeAlias = int | np.random.SeedSequence | np.random.Generator | None
 
 LARGEST_SAMPLE = 10**12

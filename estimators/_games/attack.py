@@ -14,7 +14,7 @@ from estimators._games.game import LARGEST_GAME, GameResult
 from estimators._games.masks import draw_seeds
 from estimators._games.mechanisms import DomainAverage, GaussianNoise, Hybrid, SampleMean
 from estimators._games.streams import BLOCK_ROUNDS, PackedStreams
-from estimators._types import Array, Seed
+from estimators._types import Array, Seed, Words
 
 Compiled = SampleMean | GaussianNoise | DomainAverage | Hybrid
 
@@ -241,7 +241,7 @@ class _Game:
             self.max_overfit = max(self.max_overfit, overfit)
         self.rounds += rounds
 
-    def _segments(self, start: int, stop: int) -> Iterator[tuple[int, kernel.Words, Array]]:
+    def _segments(self, start: int, stop: int) -> Iterator[tuple[int, Words, Array]]:
         """Split these rounds into calls of the kernel. Give each one's length and mask bits."""
         if self.streams is None:
             for first in range(start, stop, _SEGMENT):
@@ -278,7 +278,7 @@ class _Game:
         )
 
 
-def _packed(marks: NDArray[np.bool_]) -> kernel.Words:
+def _packed(marks: NDArray[np.bool_]) -> Words:
     """Pack the last axis into words, with zeros to fill the last one."""
     padded = np.zeros((*marks.shape[:-1], 64 * math.ceil(marks.shape[-1] / 64)), bool)
     padded[..., : marks.shape[-1]] = marks

@@ -4,17 +4,14 @@ Element e is bit e % 8 of byte e // 8 of a round's query, and its score is score
 The generators live in this file because Numba's cache does not notice a change in another.
 """
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numba import njit, types
 from numba.extending import intrinsic
-from numpy.typing import NDArray
 
-from estimators._compile import compiled
-from estimators._types import Array
-
-Words: TypeAlias = NDArray[np.uint64]
+from estimators._compile import compiled, compiled_part
+from estimators._types import Array, Words
 
 BLOCK = 8  # rounds that share a table of sums
 _MERGED = 4 * BLOCK
@@ -23,6 +20,7 @@ _SHARED_BITS = 2  # and after this many of those are settled, one word in 70 has
 _U = np.uint64
 
 _kernel = compiled(error_model="numpy")
+_part = compiled_part(error_model="numpy")
 
 
 @intrinsic
@@ -149,7 +147,7 @@ def play_rounds(
     return max_error, max_overfit, answer
 
 
-@_kernel
+@_part
 def _accuse(limit: float, free: Words, scores: Array, frozen: Array) -> float:
     """Accuse the elements whose scores pass `limit`, and return how far the rest are from it."""
     marks, largest = free.view(np.uint8), 0.0
@@ -167,7 +165,7 @@ def _accuse(limit: float, free: Words, scores: Array, frozen: Array) -> float:
     return limit - largest
 
 
-@_kernel
+@_part
 def _update(
     queries: Words, steps: Array, shift: float, rounds: int, sums: Array, scores: Array
 ) -> None:
@@ -192,7 +190,7 @@ def _update(
                 row[j] += (sums[0, a[j]] + sums[1, b[j]]) + (sums[2, c[j]] + sums[3, d[j]])
 
 
-@_kernel
+@_part
 def _tabulate(steps: Array, shift: float, sums: Array) -> None:
     sums[0] = shift
     for r, step in enumerate(steps):
@@ -201,7 +199,7 @@ def _tabulate(steps: Array, shift: float, sums: Array) -> None:
             high[i] = low[i] + step
 
 
-@_kernel
+@_part
 def _transpose(queries: Words) -> None:
     """Transpose every 8 x 8 block of bits, so that a byte holds one element's eight rounds."""
     for stride, mask in ((1, 0x5555555555555555), (2, 0x3333333333333333), (4, 0x0F0F0F0F0F0F0F0F)):

@@ -12,18 +12,19 @@ import math
 from typing import Any
 
 import numpy as np
-from numba import njit
 
-from estimators._compile import compiled
-from estimators._games.kernel import Words
+from estimators._compile import compiled, compiled_part
 from estimators._games.masks import BLOCK_BYTES, PROBES, SEED_BYTES
-from estimators._types import Array
+from estimators._types import Array, Words
 
 BLOCK_ROUNDS = 8 * BLOCK_BYTES  # the rounds of the game that one value of the counter serves
 
 _SIDE = 64  # seeds that are hashed side by side, so that a round's bits of them fill one word
 _OUTPUT_WORDS = BLOCK_BYTES // 8
 _U = np.uint64
+_I = np.int64  # for a plain integer literal, Numba would compile the function it calls again
+
+_inlined = compiled_part(forceinline=True)
 
 
 def _rotations() -> Words:
@@ -91,7 +92,7 @@ def _shake(seeds: Words, counter: np.uint64, bits: Words) -> None:
                 bits[64 * word + r, w] = state[word, r]
 
 
-@compiled()
+@compiled_part()
 def _keccak_round(old: Words, constant: np.uint64, new: Words) -> None:
     """Apply one round to 64 states. The word (x, y) of state i is at 64 (x + 5 y) + i."""
     for i in range(_SIDE):  # every offset is a constant, so this runs in vector registers
@@ -104,19 +105,19 @@ def _keccak_round(old: Words, constant: np.uint64, new: Words) -> None:
             p2 ^ _rotated(p4, _U(1)),
             p3 ^ _rotated(p0, _U(1)),
         )
-        _write_row(old, mixes, 0, i, constant, new)
-        _write_row(old, mixes, 1, i, _U(0), new)
-        _write_row(old, mixes, 2, i, _U(0), new)
-        _write_row(old, mixes, 3, i, _U(0), new)
-        _write_row(old, mixes, 4, i, _U(0), new)
+        _write_row(old, mixes, _I(0), i, constant, new)
+        _write_row(old, mixes, _I(1), i, _U(0), new)
+        _write_row(old, mixes, _I(2), i, _U(0), new)
+        _write_row(old, mixes, _I(3), i, _U(0), new)
+        _write_row(old, mixes, _I(4), i, _U(0), new)
 
 
-@njit(forceinline=True)
+@_inlined
 def _rotated(word: Any, places: Any) -> Any:
     return word << places | word >> (_U(64) - places & _U(63))
 
 
-@njit(forceinline=True)
+@_inlined
 def _parity(state: Any, top: Any) -> Any:
     """Return the exclusive or of the five words in the column that starts at `top`."""
     parity = _U(0)
@@ -125,7 +126,7 @@ def _parity(state: Any, top: Any) -> Any:
     return parity
 
 
-@njit(forceinline=True)
+@_inlined
 def _moved(old: Any, mixes: Any, place: Any, i: Any) -> Any:
     """Return the word that the steps theta, rho and pi bring to `place`, which is x + 5 y."""
     x, y = place % 5, place // 5
@@ -134,7 +135,7 @@ def _moved(old: Any, mixes: Any, place: Any, i: Any) -> Any:
     return _rotated(old[_SIDE * source + i] ^ mixes[column], _ROTATIONS[source])
 
 
-@njit(forceinline=True)
+@_inlined
 def _write_row(old: Any, mixes: Any, y: Any, i: Any, constant: Any, new: Any) -> None:
     """Write row y of the new state, by the steps chi and iota."""
     a, b = _moved(old, mixes, 5 * y, i), _moved(old, mixes, 5 * y + 1, i)
@@ -147,18 +148,18 @@ def _write_row(old: Any, mixes: Any, y: Any, i: Any, constant: Any, new: Any) ->
     new[first + 4 * _SIDE] = e ^ (~a & b)
 
 
-@compiled()
+@compiled_part()
 def _transpose(words: Words) -> None:
     """Transpose 64 x 64 bits in place, by swapping ever smaller off-diagonal blocks."""
-    _swap_blocks(words, 32, _U(0x00000000FFFFFFFF))
-    _swap_blocks(words, 16, _U(0x0000FFFF0000FFFF))
-    _swap_blocks(words, 8, _U(0x00FF00FF00FF00FF))
-    _swap_blocks(words, 4, _U(0x0F0F0F0F0F0F0F0F))
-    _swap_blocks(words, 2, _U(0x3333333333333333))
-    _swap_blocks(words, 1, _U(0x5555555555555555))
+    _swap_blocks(words, _I(32), _U(0x00000000FFFFFFFF))
+    _swap_blocks(words, _I(16), _U(0x0000FFFF0000FFFF))
+    _swap_blocks(words, _I(8), _U(0x00FF00FF00FF00FF))
+    _swap_blocks(words, _I(4), _U(0x0F0F0F0F0F0F0F0F))
+    _swap_blocks(words, _I(2), _U(0x3333333333333333))
+    _swap_blocks(words, _I(1), _U(0x5555555555555555))
 
 
-@njit(forceinline=True)
+@_inlined
 def _swap_blocks(words: Any, stride: Any, mask: Any) -> None:
     for block in range(32 // stride):
         for offset in range(stride):

@@ -23,12 +23,13 @@ _OPTIONS: dict[str, Any] = {"fastmath": {"contract", "reassoc"}, "error_model": 
 def flat_rows(rows: Any) -> tuple[Array, Rows, Rows, int]:
     """Return the values, columns, starts and number of features of a dense or a CSR array.
 
-    Row k holds `values[starts[k] : starts[k + 1]]`. Dense rows have an empty `columns`.
+    Sparse row k holds `values[starts[k] : starts[k + 1]]`. Dense rows follow one another in
+    `values`, and their `columns` and `starts` are empty.
     """
-    count, features = rows.shape
+    features = rows.shape[1]
     if issparse(rows):
         return rows.data, rows.indices.astype(np.int64), rows.indptr.astype(np.int64), features
-    return rows.ravel(), np.empty(0, np.int64), features * np.arange(count + 1), features
+    return rows.ravel(), np.empty(0, np.int64), np.empty(0, np.int64), features
 
 
 @compiled_part(**_OPTIONS)
@@ -36,11 +37,12 @@ def _pull_and_inners(
     values: Array, columns: Rows, starts: Rows, features: int, factors: Array
 ) -> tuple[Array, Array]:
     """Return the sum of the rows, each times its factor, and each row's inner product with it."""
+    pull, inners = np.zeros(features), np.empty(len(factors))
     if not len(columns):
         rows = values.reshape(len(factors), features)
-        pull = factors @ rows
-        return pull, rows @ pull
-    pull, inners = np.zeros(features), np.empty(len(factors))
+        np.dot(factors, rows, pull)
+        np.dot(rows, pull, inners)
+        return pull, inners
     for k in range(len(factors)):
         for entry in range(starts[k], starts[k + 1]):
             pull[columns[entry]] += factors[k] * values[entry]
@@ -134,13 +136,13 @@ def ascend(
                 state = _shuffle(unsettled, size, state)
             kept, gap = 0, 0.0
             for k in unsettled[:size]:
-                inner, start = 0.0, starts[k]
+                inner = 0.0
                 if is_sparse:
-                    for entry in range(start, starts[k + 1]):
+                    for entry in range(starts[k], starts[k + 1]):
                         inner += values[entry] * pull[columns[entry]]
                 else:
                     for j in range(len(pull)):  # an unsigned index lets this vectorise
-                        inner += values[np.uint64(start + j)] * pull[j]
+                        inner += values[np.uint64(k * features + j)] * pull[j]
                 scale = max(lam, math.sqrt(squared) / radius)
                 term = _gap_term(dual[k], share[k], inner / scale)
                 if term <= 0:
@@ -153,11 +155,11 @@ def ascend(
                 dual[k] = updated
                 squared = max(0.0, squared + change * (2 * inner + change * norms[k]))
                 if is_sparse:
-                    for entry in range(start, starts[k + 1]):
+                    for entry in range(starts[k], starts[k + 1]):
                         pull[columns[entry]] += change * values[entry]
                 else:
                     for j in range(len(pull)):
-                        pull[j] += change * values[np.uint64(start + j)]
+                        pull[j] += change * values[np.uint64(k * features + j)]
             size, visits = kept, visits - size
             if gap <= enough or visits < 0:
                 break
