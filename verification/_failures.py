@@ -22,6 +22,7 @@ class RunError(RuntimeError):
     ...     check_bound(lambda n: 1 / 0, "mean", only="*@memorizer,n=100,gamma=0.1")
     ... except RunError as error:
     ...     print(str(error).partition(" at ")[0])
+    ...
     your bound, called with (n=100), failed: ZeroDivisionError('division by zero')
     """
 

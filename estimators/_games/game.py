@@ -71,6 +71,7 @@ class Mechanism(Protocol):
     >>> class AlwaysHalf:
     ...     def answer(self, query, rng):
     ...         return 0.5
+    ...
     >>> play(AlwaysHalf(), BoostingAnalyst(k=10), n=100, rng=0).max_error
     0.0
     """
@@ -118,6 +119,7 @@ class Analyst(Protocol):
     ...         return UniformPopulation(4)
     ...     def queries(self, population, rng):
     ...         yield [1, 0, 0, 0]
+    ...
     >>> result = play(SampleMean(), AskOnce(), n=100, rng=0)
     >>> result.rounds, result.true_mean
     (1, 0.25)

@@ -40,6 +40,7 @@ class Answer:
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     holdout = Holdout.create(f"{folder}/test.ledger", [0, 1] * 500)
     ...     answer = holdout.submit([1] * 1000)
+    ...
     >>> answer.record, answer.level, round(answer.low, 3), round(answer.high, 3)
     (True, 50, 0.46, 0.549)
     """
@@ -84,6 +85,7 @@ class HoldoutStatus:
     ...     holdout = Holdout.create(f"{folder}/test.ledger", [0, 1, 1, 1], submissions=10)
     ...     answers = [holdout.submit([guess] * 4) for guess in (1, 0, 1)]
     ...     status = holdout.status()
+    ...
     >>> status.submissions, status.remaining, status.records, status.best.level
     (2, 8, 1, 75)
     """

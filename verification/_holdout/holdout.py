@@ -51,6 +51,7 @@ class Holdout:
     ...     holdout = Holdout.create(path, ["cat"] * 850 + ["dog"] * 150)
     ...     first = Holdout(path).submit(["cat"] * 1000)
     ...     second = Holdout(path).submit(["dog"] * 1000)
+    ...
     >>> first.record, round(first.low, 3), round(first.high, 3)
     (True, 0.82, 0.885)
     >>> second.record, second.low, round(second.high, 3)

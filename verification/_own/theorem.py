@@ -116,6 +116,7 @@ def check_theorem(
     >>> def best_coin(rng, *, n, hypotheses, delta):
     ...     gap = 0.5 - rng.binomial(n, 0.5, hypotheses).min() / n
     ...     return gap, np.sqrt(np.log(hypotheses / delta) / (2 * n))
+    ...
     >>> results = check_theorem(best_coin, grid={"n": [50, 500], "hypotheses": 20}, delta=0.05)
     >>> [(check.verdict, round(check.slack, 1)) for check in results.checks]
     [('holds', 1.2), ('holds', 1.2)]

@@ -169,6 +169,7 @@ def plot_theorem(results: Results, *, panel: int = 0, ax: "Axes | None" = None) 
     >>> from verification import check_theorem
     >>> def trial(rng, *, n):
     ...     return rng.binomial(n, 0.5) / n - 0.5, (1.5 / n) ** 0.5
+    ...
     >>> results = check_theorem(trial, grid={"n": [10, 100, 1000]}, trials=500)
     >>> plot_theorem(results, ax=Figure().subplots()).get_xlabel()
     'n'

@@ -60,6 +60,7 @@ def write_report(results: Results, out: PathName) -> Path:
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     report = write_report(results, folder)
     ...     report.name, Results.load(folder).checks == results.checks
+    ...
     ('report.md', True)
     """
     return _write(results, {FILE_NAME: results.to_json().encode()} | _pages(results), out)

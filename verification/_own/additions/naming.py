@@ -14,6 +14,7 @@ def kind_of(thing: object) -> str:
     """Return its class's name, written as the built-in names are.
 
     >>> class ShrunkenMean: ...
+    ...
     >>> kind_of(ShrunkenMean())
     'own.shrunken_mean'
     """

@@ -29,6 +29,7 @@ class Witness(Protocol):
     ...         return 0 * points
     ...     def law(self):
     ...         return ExactLaw.from_atoms([(0, 1)])
+    ...
     >>> from verification import check_contract
     >>> check_contract(Constant())
     """
@@ -105,6 +106,7 @@ class Learner(Protocol):
     ...     def losses(self, population, counts):
     ...         means = counts @ population.y / counts.sum(axis=1)
     ...         return np.abs(means[:, None] - population.y)
+    ...
     >>> from estimators import Population
     >>> from verification import check_contract
     >>> check_contract((MeanLabel(), Population.from_arrays([[0], [1]], [0, 1]), 50))

@@ -89,6 +89,7 @@ def check_analyst(
     ...         first = rng.random(1000) < 0.5
     ...         answer = yield first
     ...         yield first if (answer or 0) > 0.5 else ~first
+    ...
     >>> results = check_analyst(Greedy(), n=2000, k=2, trials=300, only="*.splitting")
     >>> [(check.claim, check.verdict) for check in results.checks]
     [('adaptive.width.splitting', 'holds')]

@@ -102,6 +102,7 @@ def check_mechanism(
     >>> class PlainMean:
     ...     def answer(self, query, rng):
     ...         return query.values.mean()
+    ...
     >>> results = check_mechanism(PlainMean(), n=100, k=10, width=0.01, trials=10)
     >>> results.checks[0].id, results.checks[0].verdict
     ('own.error@fixed_queries.vs.PlainMean,n=100,k=10,delta=0.05', 'violated')

@@ -52,6 +52,7 @@ class StabilityResults(Results):
     >>> from verification import check_stability
     >>> def M(S, z):
     ...     return (S.mean() - z) ** 2
+    ...
     >>> results = check_stability(M, table=[0.0, 1.0], n=50, gamma=0.02, only="own.stability")
     >>> pair = results.neighbours[50]
     >>> round(pair.change, 4), int((pair.first != pair.second).sum())
@@ -188,6 +189,7 @@ def check_stability(
 
     >>> def M(S, z):
     ...     return (S.mean() - z) ** 2
+    ...
     >>> results = check_stability(M, table=[0.0, 1.0], n=50, gamma=lambda n: 1 / n, trials=20)
     >>> [check.id for check in results.unexpected]
     ['own.stability@search.M,n=50']
