@@ -1,7 +1,12 @@
+import functools
 import gc
+import os
 
 import pytest
 from hypothesis import settings
+
+# The tests already fill the cores, so a run starts workers only if its test asks for them.
+os.environ["LOKY_MAX_CPU_COUNT"] = "1"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
@@ -34,12 +39,17 @@ def draw_each_figure_once():
     """Most runs share their two costliest figures, which depend on no trial."""
     from verification._report import drawing
 
-    drawn, draw = {}, drawing.png
+    def once(draw):
+        drawn = {}
 
-    def png(record):
-        key = record.model_dump_json()
-        return drawn.get(key) or drawn.setdefault(key, draw(record))
+        @functools.wraps(draw)
+        def file(record):
+            key = record.model_dump_json()
+            return drawn.get(key) or drawn.setdefault(key, draw(record))
+
+        return file
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(drawing, "png", png)
+        patch.setattr(drawing, "png", once(drawing.png))
+        patch.setattr(drawing, "pdf", once(drawing.pdf))
         yield

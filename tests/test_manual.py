@@ -30,7 +30,6 @@ def commands(page, language, program="gapcheck"):
 def beside_the_examples(tmp_path, monkeypatch):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("joblib.cpu_count", lambda: 1)  # starting workers would take most of it
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if commands(p, "sh")], ids=lambda p: p.name)

@@ -48,7 +48,9 @@ class MeanLabel:
 
 
 @pytest.mark.parametrize("name", ["theorem.py", "witness.py", "learner.py"])
-def test_an_example_is_short_uses_public_names_and_runs_elsewhere(tmp_path, name):
+def test_an_example_is_short_uses_public_names_and_runs_elsewhere(tmp_path, monkeypatch, name):
+    if name == "learner.py":  # its own class must reach the workers
+        monkeypatch.delenv("LOKY_MAX_CPU_COUNT")
     text = (EXAMPLES / name).read_text("utf-8")
     assert len(text.splitlines()) < 50
     ours = {module.__name__: module for module in (bounds, estimators, verification)}

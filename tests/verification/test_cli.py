@@ -12,6 +12,7 @@ import bounds
 from estimators import Memorizer
 from verification import Results
 from verification._cli import main
+from verification._topics.stability import claims
 
 SAMPLE = Path(__file__).parent / "formats" / "results-1.json"
 ON_MEMORIZER = "stability.tail.mcdiarmid@memorizer,n=100,gamma=0.01,delta=0.05"
@@ -93,6 +94,7 @@ def test_bad_input_gets_one_line_and_status_2(command, message, capsys):
 def test_a_wrong_formula_gives_status_1_and_a_replay_that_works(monkeypatch, capsys):
     (record,) = (record for record in bounds.CATALOG["tail"] if record.name == "mcdiarmid")
     monkeypatch.setitem(vars(record), "function", lambda n, gamma, delta: gamma)
+    monkeypatch.setattr(claims, "_value", claims._value.__wrapped__)  # it remembers the true bound
     assert main(["verify", "--only", ON_MEMORIZER]) == 1
     replay = capsys.readouterr().out.partition("replay: gapcheck ")[2].splitlines()[0]
     assert main(shlex.split(replay)) == 1

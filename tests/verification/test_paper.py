@@ -9,7 +9,7 @@ import pytest
 
 from verification import Results, write_report
 from verification._cli import main
-from verification._report import latex
+from verification._report import drawing, latex
 from verification._report.methods import with_marks
 from verification._report.tables import tables_of
 from verification._results import TableRecord
@@ -142,6 +142,11 @@ def test_a_file_named_paper_is_refused_and_hinders_no_run(tmp_path):
     write_report(SWEEP, tmp_path)
     assert main(["report", str(tmp_path), "--paper"]) == 2
     assert (tmp_path / "paper").read_text() == "mine"
+
+
+def test_one_figure_always_gives_the_same_file():
+    afresh = drawing.pdf.__wrapped__  # in the tests, `pdf` itself remembers its files
+    assert afresh(SWEEP.figures[0]) == drawing.pdf(SWEEP.figures[0])
 
 
 def test_an_edited_table_is_kept_and_the_same_files_need_no_list(tmp_path):

@@ -6,12 +6,14 @@ import subprocess
 import sys
 import sysconfig
 import threading
+from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from verification import check_stability
+from verification import check_stability, verify
+from verification._harness import driver
 
 PROGRAM = """
 import numpy as np
@@ -54,6 +56,14 @@ def test_a_worker_is_deaf_to_ctrl_c_from_its_start():
         "assert signal.SIGINT not in signal.pthread_sigmask(signal.SIG_BLOCK, [])"
     )
     subprocess.run([sys.executable, "-c", program], cwd=Path(__file__).parents[2], check=True)
+
+
+def test_by_default_there_is_a_worker_for_each_core(monkeypatch):
+    asked = []
+    monkeypatch.setattr("joblib.cpu_count", lambda: 3)
+    monkeypatch.setattr(driver, "hired", lambda jobs, _: asked.append(jobs) or nullcontext())
+    verify(only="stability.mean@erm.logistic.anes96,n=100,*", trials=2000)
+    assert asked == [3]
 
 
 @functools.cache

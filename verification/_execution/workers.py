@@ -1,6 +1,7 @@
 """Workers: processes on this machine, or those of a Dask scheduler."""
 
 import functools
+import gc
 import logging
 import os
 import signal
@@ -60,6 +61,7 @@ def _ctrl_c_held_back() -> Iterator[None]:
 def _prepare_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the main process to answer
     forgive_closed_pipes()
+    gc.set_threshold(50_000)  # spare the collector the libraries' objects, as they load
 
 
 def _for_parent(parent: int, function: Callable[..., Any], *arguments: Any) -> Any:
