@@ -13,7 +13,8 @@ SCALE = float(os.environ.get("SCALE", 1))
 
 
 def loss(S, z):
-    time.sleep(0.002)
+    if os.environ.get("SLOW"):  # so that a test has the time to stop the run
+        time.sleep(0.002)
     if log := os.environ.get("CALLS"):
         with Path(log).open("a") as file:
             file.write(f"{os.getpid()}\n")

@@ -33,7 +33,7 @@ def cluster(tmp_path_factory):
             process = subprocess.Popen(
                 [sys.executable, "-m", "dask", *words, *common],
                 cwd=folder,
-                env=os.environ | {"CALLS": str(calls)},
+                env=os.environ | {"CALLS": str(calls), "SLOW": "1"},
                 stderr=subprocess.DEVNULL,
             )
             stack.callback(process.wait)

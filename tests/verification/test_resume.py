@@ -23,8 +23,10 @@ def unbroken():
     return slow.run()
 
 
-def start(out, *options, scale="1", **popen):
+def start(out, *options, scale="1", slowly=True, **popen):
     environment = os.environ | {"SCALE": scale, "PYTHONPATH": str(Path(__file__).parents[2])}
+    if slowly:
+        environment["SLOW"] = "1"
     command = [sys.executable, slow.__file__, out, *options]
     return subprocess.Popen(
         command, env=environment, stderr=subprocess.PIPE, text=True, start_new_session=True, **popen
@@ -42,7 +44,7 @@ def wait_for_chunks(process, out, count=5):
 
 
 def finish(out, *options, **more):
-    process = start(out, *options, **more)
+    process = start(out, *options, slowly=False, **more)
     errors = process.communicate()[1]
     assert process.returncode == 0, errors
     return Results.load(out)
@@ -71,7 +73,8 @@ def test_a_full_disk_fails_the_run_and_loses_nothing(tmp_path, unbroken):
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (16 * CHUNK_BYTES + 100,) * 2)
 
-    assert "the same command resumes" in start(tmp_path, preexec_fn=limit_files).communicate()[1]
+    process = start(tmp_path, slowly=False, preexec_fn=limit_files)
+    assert "the same command resumes" in process.communicate()[1]
     assert not (tmp_path / "results.json").exists()
     [file] = tmp_path.rglob("*.chunks")
     damaged = bytearray(file.read_bytes())
