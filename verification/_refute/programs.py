@@ -196,8 +196,12 @@ def _maximise_least(terms: csr_array, leads: Array, room: Array, changes: csr_ar
 
 def _maximise(objective: Array, rows: csr_array, limits: Array, room: Array) -> Array:
     """Maximise objective @ x, with x in `room` and rows @ x at most `limits`."""
+    matrix = rows.tocsc()
+    # SciPy 1.14's milp takes only 32-bit indices.
+    matrix.indices, matrix.indptr = matrix.indices.astype(np.int32), matrix.indptr.astype(np.int32)
     # No variable is an integer, but milp reaches the same solver as linprog with less overhead.
-    found = milp(-objective, constraints=LinearConstraint(rows, ub=limits), bounds=Bounds(*room.T))
+    constraints = LinearConstraint(matrix, ub=limits)
+    found = milp(-objective, constraints=constraints, bounds=Bounds(*room.T))
     if not found.success:
         # x = 0 is feasible and the room is bounded, so this is the solver's fault.
         raise RuntimeError(f"a linear program failed: {found.message}")
