@@ -38,7 +38,7 @@ def _pull_and_inners(
 ) -> tuple[Array, Array]:
     """Return the sum of the rows, each times its factor, and each row's inner product with it."""
     pull, inners = np.zeros(features), np.empty(len(factors))
-    if not len(columns):
+    if not len(starts):
         rows = values.reshape(len(factors), features)
         np.dot(factors, rows, pull)
         np.dot(rows, pull, inners)
@@ -112,7 +112,7 @@ def ascend(
     only those that are unsettled.
     """
     unsettled, state = np.empty(len(dual), np.int64), np.int64(0)
-    is_sparse = len(columns) > 0
+    is_sparse = len(starts) > 0
     # A look at all the dense rows is a matrix product, which is faster than a visit to each.
     look = len(dual) if is_sparse else len(dual) / 4
     for _ in range(_ROUNDS):

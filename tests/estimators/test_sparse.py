@@ -10,6 +10,7 @@ from sklearn.linear_model import LogisticRegression
 import estimators
 from estimators import GradientDescent, Population, RegularizedERM, TrialError, sample_gaps
 from estimators._learners import hinge, sparse_hinge, wide
+from estimators._learners.ascent import ascend, flat_rows
 from verification import check_stability, guarantee
 
 LEARNERS = [
@@ -166,3 +167,10 @@ def test_a_users_function_is_not_given_sparse_rows():
     population = Population.from_arrays(csr_matrix(np.eye(2)), [0, 1])
     with pytest.raises(ValueError, match="must be dense"):
         check_stability(lambda S, z: 0, table=population, n=2, gamma=1)
+
+
+def test_the_ascent_takes_sparse_rows_with_no_stored_entry():
+    """No weight gives such a row a margin, so its dual variable goes to 1."""
+    shares, duals = np.full(3, 1 / 3), np.zeros(3)
+    ascend(*flat_rows(sparse.csr_array((3, 2))), np.zeros(3), shares, duals, 0.1, 1.0, 1e-9, 1e3)
+    assert duals.tolist() == [1, 1, 1]
