@@ -132,6 +132,21 @@ def test_a_classifiers_error_rate_is_cross_val_scores(name):
     assert "Nothing is encoded" in found.preparation
 
 
+@pytest.mark.parametrize(("trials", "is_few"), [(3, True), (40, False)])
+def test_the_report_says_what_the_gaps_error_and_range_cover(tmp_path, trials, is_few):
+    X = np.random.default_rng(0).normal(size=(len(LABELS), 3))
+    audit(X, LABELS, "logistic", trials=trials, jobs=1, out=tmp_path)
+    report = (tmp_path / "report.md").read_text("utf-8")
+    assert "for this table; another table" in report
+    assert ("how far the trials ranged" in report) == is_few
+
+
+def test_a_learners_warning_is_a_caution():
+    X = np.random.default_rng(0).normal(size=(len(LABELS), 3))
+    found = audit(X, LABELS, LogisticRegression(max_iter=1), **FAST)
+    assert any("warned: lbfgs failed to converge" in caution for caution in found.cautions)
+
+
 @pytest.mark.parametrize("name", REGRESSORS)
 def test_a_regressors_squared_error_is_cross_val_scores(name):
     X, learner = REGRESSORS[name]

@@ -61,7 +61,7 @@ def record(
     if known and study.probe.least_gamma > known.gamma:
         obstacles = [f"the measured change refutes γ = {number(known.gamma)}"]
         known = None
-    warning = f" The learner warned: {study.fit.warning}." if study.fit.warning else ""
+    warned = [f"The learner warned: {study.fit.warning}."] if study.fit.warning else []
     groups = _groups(study)
     dropped = len(provenance.dropped_rows) + len(provenance.dropped_test_rows)
     return AuditRecord(
@@ -69,6 +69,7 @@ def record(
         cautions=[
             *provenance.cautions,
             *study.cautions,
+            *warned,
             *cautions(data, loss, study.losses, study.sample.counts > 0, alike),
         ],
         learner=model.description,
@@ -83,7 +84,7 @@ def record(
         columns=_columns(study, provenance),
         left_out=[LeftOutColumn(name=name, reason=why) for name, why in provenance.left_out],
         imputation=model.imputation,
-        preparation=model.preparation + warning,
+        preparation=" ".join([model.preparation, *warned]),
         tuned_lam=study.fit.tuned_lam,
         held_out=study.held_out,
         error_rate=study.error_rate,

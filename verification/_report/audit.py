@@ -2,6 +2,7 @@
 
 import bounds
 from verification._results.audit import AuditRecord
+from verification._statistics.quantiles import estimates_quantile
 from verification._text import counted, number, rounded_up
 
 _MOST_NAMED = 10
@@ -54,8 +55,18 @@ def gap(audit: AuditRecord) -> str:
     n = counted(audit.n, "group") if audit.groups else f"{audit.n:,}"
     return (
         f"At n = {n} the gap on unseen data is about {number(measured.mean, 2)}, as measured {how} "
-        f"(standard error {number(measured.standard_error, 2)})."
+        f"(standard error {number(measured.standard_error, 2)} for this table; another table from "
+        "the same source may differ by more)."
     )
+
+
+def basis(audit: AuditRecord) -> str:
+    """Say what the table of gaps rests on."""
+    trials = audit.resampled.trials
+    text = f"These are estimates, from {trials:,} trials."
+    if not (estimates_quantile(trials, 0.05) and estimates_quantile(trials, 0.95)):
+        text += " With so few, the columns 5% and 95% only show about how far the trials ranged."
+    return text
 
 
 def is_void(audit: AuditRecord) -> bool:
