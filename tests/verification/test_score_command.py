@@ -79,6 +79,18 @@ def test_words_claim_no_more_than_was_shown():
     assert "highest" not in some
 
 
+def test_a_lead_whose_limits_include_0_is_explained_if_the_model_is_ruled_out():
+    def printed(only_first, only_second):
+        counts = [200, only_first, only_second]
+        return str(score({"a": np.repeat([1, 1, 0], counts), "b": np.repeat([1, 0, 1], counts)}))
+
+    narrow = printed(19, 9)
+    assert "no other model is better than a" in narrow
+    assert "true lead is between -" in narrow
+    assert "more cautious than the sign test" in narrow
+    assert "more cautious" not in printed(15, 13) + printed(40, 2)
+
+
 def test_a_users_file_is_never_overwritten_and_our_own_is(run):
     Path("o").mkdir()
     Path("o/report.md").write_text("mine")

@@ -86,12 +86,15 @@ def contenders(found: Findings) -> str:
 
 def lead(found: Findings) -> str:
     second = found.standings[1]
-    return (
+    text = (
         f"{cleaned(found.leader.model)} leads {cleaned(second.model)} by "
         f"{share(found, second.lead)}; with {confidence(found)} confidence the true lead is "
         f"between {low(found, second.lead_low)} and {high(found, second.lead_high)} (derived for "
         "gapcheck, and not refereed)."
     )
+    if second.lead_low <= 0 and not second.contender:
+        text += " Those limits are more cautious than the sign test, so they can include 0."
+    return text
 
 
 def constant(found: Findings) -> str:
