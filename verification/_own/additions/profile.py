@@ -64,7 +64,8 @@ def profile_with(
             if witness.declared and witness.declared.searched:
                 lines.append(
                     f"{witness.instance.name}: {witness.declared.finding()} Every verdict on it "
-                    "takes its law on trust; check_contract compares that with a simulation."
+                    "takes its law on trust; check_contract compares that with a simulation, "
+                    "which catches an error best at a small n, such as 10."
                 )
         lines += [learner.finding() for learner in own_learners if learner.searched]
         return [line for line in lines if line]
