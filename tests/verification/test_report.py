@@ -89,10 +89,49 @@ def test_the_report_gives_the_three_slacks_and_the_coins_caveat(quick):
     )
 
 
-def test_the_report_says_how_many_queries_the_attacks_had():
-    reference = Results.load(Path(__file__).parents[2] / "reports" / "reference")
-    first = Story(reference).attacks[0]
-    assert re.search(r"more than 0\.25.*1,897,883 for the attack as.*50 to 150 for", first)
+@pytest.fixture(scope="module")
+def reference():
+    return Results.load(Path(__file__).parents[2] / "reports" / "reference")
+
+
+def test_the_report_counts_the_papers_attack_apart_from_ours(reference):
+    rule, printed, faster = Story(reference).attacks[:3]
+    assert "more than 0.25" in rule
+    assert re.search(r"print it won 60 of 60 games, against the plain .*1,897,883 queries", printed)
+    assert re.search(r"variant.* 300 of 300 .*5 mechanisms.*50 to 150 .*only 2 points", faster)
+
+
+def test_the_closest_bound_on_real_data_is_over_every_learner_and_is_marked(reference):
+    checks = reference.to_pandas()
+    on_real_data = checks[checks["instance"].str.contains("anes96,|randhie,")]
+    tails = on_real_data[on_real_data["claim"].str.startswith("stability.tail.")]
+    answer = dict(Story(reference).answers)["How close do real learners come?"]
+    assert f"stability bound (derived) is about {tails['slack'].min():.0f} times" in answer
+    published = tails[tails["claim"] == "stability.tail.published"]["slack"].min()
+    stated = re.search(r"published one about (\d+) times", answer)[1]
+    assert int(stated) == pytest.approx(published, rel=0.05)
+
+
+def test_an_unstable_model_stays_below_the_bounds_where_the_caption_says(reference):
+    _, coin, survey = opening_figure(reference).panels
+    # On the coin, no weight of norm 1 has a gap above the error of the share of heads.
+    for delta, bound in coin.series[1].points:
+        assert 2 * math.exp(-2 * 1e4 * bound**2) < delta
+    drawn = {bound for _, bound in survey.series[1].points}
+    checks = [
+        check
+        for check in reference.checks
+        if check.instance.startswith("erm.logistic.anes96,")
+        and check.claim.startswith("stability.tail.")
+        and check.bound / check.params["loss_range"] in drawn
+    ]
+    assert len(checks) >= len(drawn)
+    assert all(check.trivial for check in checks)
+
+
+def test_a_claim_that_only_a_search_met_is_said_to_be_not_refuted():
+    stored = Results.load(Path(__file__).parent / "formats" / "results-1-own.json")
+    assert re.search(r"`own\.stability` .* not refuted, and not confirmed \|", render(stored))
 
 
 def test_every_link_of_the_report_leads_somewhere(quick, quick_folder):
@@ -130,7 +169,7 @@ def test_the_account_follows_the_verdicts(quick):
     report = pages_of(lost)[0]["report.md"]
     assert report.startswith("# gapcheck report\n\n## Unexpected")
     assert "and 1 was violated" in report
-    assert "An analyst who reuses" not in report
+    assert "An attack asks" not in report
 
 
 def test_a_shorter_report_removes_the_pages_of_a_longer_one(quick, quick_folder, tmp_path):
@@ -215,6 +254,18 @@ def test_figures_draw_on_the_given_axes(quick, plot):
     assert len(ax.lines) == len(ax.get_legend().get_texts()) - shaded_bands >= 4
     with pytest.raises(ValueError, match="panel is 9"):
         plot(quick, panel=9, ax=ax)
+
+
+def test_a_figure_that_a_run_lacks_is_said_to_be_missing():
+    with pytest.raises(ValueError, match="have no figure 'sweep'"):
+        verification.plot_sweep(run_toys([claim(0.5)], [subject(uniform(), 500)]))
+
+
+def test_the_opening_figure_draws_no_quantile_from_too_few_trials(quick):
+    few = [c.model_copy(update={"trials": 5}) if c.trials else c for c in quick.checks]
+    assert "survey" in opening_figure(quick).panels[-1].title
+    panels = opening_figure(quick.model_copy(update={"checks": few})).panels
+    assert not any("survey" in panel.title for panel in panels)
 
 
 def test_the_figures_hold_the_checks_numbers(quick):

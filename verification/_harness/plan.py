@@ -67,7 +67,7 @@ class Planned:
         if claim.kind in MEANT_TO_FAIL or claim.relation in ("==", "~"):
             return None
         if question.columns[claim.statistic.column].from_below and claim.relation == "<=":
-            reason = "the law is known from below only, so it can refute but not support"
+            reason = "only a lower limit is known, which can refute the claim but cannot confirm it"
         elif self.trials and self.affordable is not None:
             needed = claim.statistic.trials_needed(None, question)
             if needed is not None and needed <= self.affordable:

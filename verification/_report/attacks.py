@@ -23,7 +23,11 @@ def _sizes(checks: list[Check]) -> str:
 
 
 def _games(checks: list[Check]) -> str:
-    mechanisms = counted(len({check.params["mechanism"] for check in checks}), "mechanism")
+    names = {check.params["mechanism"] for check in checks}
+    if names == {"sample_mean"}:
+        mechanisms = "the plain sample mean"
+    else:
+        mechanisms = counted(len(names), "mechanism")
     return f"{_won(checks)} games, against {mechanisms} on samples of {_sizes(checks)} points"
 
 
@@ -32,22 +36,32 @@ def _span(checks: list[Check], setting: str) -> str:
     return f"{values[0]:,}" if len(values) == 1 else f"{values[0]:,} to {values[-1]:,}"
 
 
-def _queries_allowed(checks: list[Check]) -> str:
+def _games_by_attack(checks: list[Check]) -> Iterator[str]:
+    """Count the paper's attack apart from ours, which met more mechanisms."""
     printed = [check for check in checks if check.params["analyst"] == "algorithm2"]
     faster = [check for check in checks if check not in printed]
-    parts = []
-    if printed:
-        parts.append(f"{_span(printed, 'rounds')} for the attack as its paper prints it")
-    if faster:
-        parts.append(f"{_span(faster, 'rounds')} for gapcheck's faster variant of the attack")
-    return f"Each game allowed as many queries as its mechanism called for: {', and '.join(parts)}."
+    attacks = {
+        "The attack as Nissim et al. print it": printed,
+        "gapcheck's faster variant of the attack": faster,
+    }
+    for attack, games in attacks.items():
+        if games:
+            sentence = f"{attack} won {_games(games)}, with {_span(games, 'rounds')} queries."
+            for check in games:
+                if check.params["mechanism"] == "sample_splitting":
+                    each = counted(check.params["n"] // check.params["k"], "point")
+                    sentence += (
+                        " One of them splits the sample among the queries, so each of its answers "
+                        f"rested on only {each}. Such answers can be wrong without any attack."
+                    )
+            yield sentence
 
 
 def attacks_answer(results: Results) -> str:
     if checks := _agreeing(results, "adaptive.lower_bound.natural"):
         return (
-            "An analyst who reuses a data set can force a wrong or overfitted answer, given enough "
-            f"questions. It did so in {_won(checks)} attempts, on samples of "
+            "An attack asks a data set many questions, to force a wrong or overfitted answer. "
+            f"Given enough questions, the attacks succeeded in {_won(checks)} games, on samples of "
             f"{_sizes(checks)} points."
         )
     return ""
@@ -57,9 +71,10 @@ def attack_sentences(results: Results) -> Iterator[str]:
     if checks := _agreeing(results, "adaptive.lower_bound.natural"):
         yield (
             "The analyst wins a game if some answer is wrong by more than "
-            f"{_span(checks, 'eps')}, or if its last query overfits by that much. It won "
-            f"{_games(checks)}. {_queries_allowed(checks)}"
+            f"{_span(checks, 'eps')}, or if its last query overfits by that much. gapcheck "
+            "chose how many queries to allow, and fewer may be enough."
         )
+        yield from _games_by_attack(checks)
     for check in _agreeing(results, "adaptive.barrier.n"):
         yield (
             "A larger sample holds out longer. The number of queries that a noisy mechanism "

@@ -28,8 +28,8 @@ def errata_answer(rows: Sequence[ClaimSummary]) -> str:
     found = f"{counted(len(shown), 'statement')} in the papers behind these theorems."
     if "erratum.final_gap" in shown:
         return (
-            f"{found} None overturns a main theorem, but one costs the attack's lower bound a "
-            "logarithmic factor."
+            f"{found} None overturns a main theorem, but one weakens what an attack is proved "
+            "to achieve by a logarithmic factor."
         )
     return f"{found} None overturns a main theorem."
 

@@ -1,12 +1,13 @@
 """How close real learners came to the bounds, in sentences."""
 
+import math
 from collections.abc import Iterator
 from statistics import median
 
 from verification._report.summary import slack_text
 from verification._report.tightness import TAILS
 from verification._results import Check, Results, caveat_of
-from verification._text import number
+from verification._text import counted, number
 
 _PUBLIC_TABLES = ("anes96", "randhie")
 
@@ -38,24 +39,44 @@ def _rounded(slack: float) -> str:
 
 
 def _on_public_tables(results: Results) -> list[Check]:
-    return [
-        check
-        for check in _held(results, "erm.", is_tail=True) + _held(results, "gd.", is_tail=True)
-        if check.params["table"] in _PUBLIC_TABLES and check.params["n"] >= 10**4
-    ]
+    """Return the checks of tail bounds that held, for any learner on a table of real data."""
+    held = _held(results, "", is_tail=True)
+    return [check for check in held if check.params.get("table") in _PUBLIC_TABLES]
+
+
+def _closest_bounds(checks: list[Check], results: Results) -> str:
+    closest = min(checks, key=_slack)
+    text = (
+        f"the closest stability bound{_mark(closest, results)} is about "
+        f"{_rounded(_slack(closest))} times the gap"
+    )
+    if published := [_slack(c) for c in checks if c.claim == "stability.tail.published"]:
+        text += f", and the closest published one about {_rounded(min(published))} times"
+    return f"{text}."
+
+
+def _real_data(checks: list[Check], results: Results) -> str:
+    least: dict[str, float] = {}  # for each example, the slack of the bound that is closest on it
+    for check in checks:
+        least[check.instance] = min(least.get(check.instance, math.inf), _slack(check))
+    trivial = sum(check.trivial for check in checks)
+    return (
+        "Samples were drawn, with replacement, from small public tables. Over all "
+        f"{counted(len(least), 'example')}, {_closest_bounds(checks, results)} On the median "
+        f"example the closest bound is about {_rounded(median(least.values()))} times the gap. "
+        f"These are estimates from simulation. In {trivial:,} of the {len(checks):,} checks, a "
+        "formula that needs no stability gives a bound that is as small or smaller."
+    )
 
 
 def learners_answer(results: Results) -> str:
     sentences = []
     if usual := _on_public_tables(results):
-        sentences.append(
-            "On large resamples of real tables, the closest bound is about "
-            f"{_rounded(min(map(_slack, usual)))} times the gap."
-        )
+        sentences.append(f"On resamples of real tables, {_closest_bounds(usual, results)}")
     if hard := _earned(results, "erm.hinge.orthogonal,"):
         sentences.append(
-            "On a problem built to test stability, a learner's average gap is about "
-            f"{1 / max(map(_slack, hard)):.0%} of the most that theory allows."
+            "On a problem built to test stability, the bound on a learner's average gap is at "
+            f"most {slack_text(max(map(_slack, hard)))} times that average."
         )
     return " ".join(sentences)
 
@@ -78,13 +99,7 @@ def _mark(check: Check, results: Results) -> str:
 def learner_sentences(results: Results) -> Iterator[tuple[str, str]]:
     """Yield a title and a few sentences for each kind of problem."""
     if usual := _on_public_tables(results):
-        yield (
-            "Real data",
-            "Samples of 10,000 points or more were drawn, with replacement, from small public "
-            "tables. The least slack of any tail bound was about "
-            f"{_rounded(min(map(_slack, usual)))}, and the median about "
-            f"{_rounded(median(map(_slack, usual)))}. These are estimates from simulation.",
-        )
+        yield "Real data", _real_data(usual, results)
     if checks := _earned(results, "erm.hinge.orthogonal,"):
         sizes = [check.params["n"] for check in checks]
         yield (

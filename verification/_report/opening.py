@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import bounds
 from verification._report.tightness import best_witness, is_at_point
 from verification._results import Check, CurvePanel, FigureRecord, Results, Series
+from verification._statistics.quantiles import estimates_quantile
 
 NAME = "summary"
 # Those of `bounds.tail` by default: no preprint's bound, and none that needs a further assumption.
@@ -36,7 +37,7 @@ def opening_figure(results: Results) -> FigureRecord | None:
             _quantiles(worst, "delta") | best_witness(results.checks),
         ),
         _panel(
-            "a real learner that comes close\nERM on a coin, n = 1e4",
+            "a real learner's sampling error\nERM on a coin, n = 1e4",
             "delta",
             coin,
             _quantiles(coin, "delta"),
@@ -58,7 +59,8 @@ def opening_figure(results: Results) -> FigureRecord | None:
         "simulated. Of the learners built to overfit, the one with the largest gap is shown. A "
         "true bound must stay above the circles, and a tight one stays near them. The best bound "
         "is mostly one that gapcheck derived, and that no person has refereed. In the shaded band "
-        "a bound is vacuous: it rules nothing out.",
+        "a bound is vacuous: it rules nothing out. On the coin and the survey, every linear "
+        "model of the same norm would stay below the bounds too, stable or not.",
         columns=3,
         panels=[*panels],
     )
@@ -68,6 +70,8 @@ def _quantiles(checks: Sequence[Check], variable: str) -> dict[float, float]:
     """Give the largest quantile of the gap at each value of the variable, over the loss's range."""
     found: dict[float, float] = {}
     for check in checks:
+        if check.trials and not estimates_quantile(check.trials, check.params["delta"]):
+            continue
         if check.estimate is not None and not _is_about_size(check):
             x, gap = check.params[variable], check.estimate / check.params["loss_range"]
             found[x] = max(found.get(x, gap), gap)

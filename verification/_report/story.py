@@ -99,8 +99,8 @@ class Story:
         return (
             "A check holds one statement against one example, by exact computation or by "
             f"simulation. {outcomes['holds']:,} checks held. Another {outcomes['trivial']:,} "
-            "held and are not counted, because on their examples an unstable learner would meet "
-            "the bound too. Of the "
+            "held and are not counted, because a formula that needs no stability already implies "
+            "them. Of the "
             f"{counted(len(false), 'check')} of controls and of errors in the papers, "
             f"{sum(check.refuted for check in false):,} refuted them. The chance that luck in the "
             f"simulations gave any theorem a wrong verdict is at most "

@@ -44,6 +44,12 @@ class ClaimSummary:
         return min((c.slack for c in self.checks if c.slack is not None), default=None)
 
     @property
+    def verdicts(self) -> str:
+        if self.left_out and not self.checks:
+            return "not refuted, and not confirmed"
+        return verdict_counts(self.checks)
+
+    @property
     def is_derived(self) -> bool:
         return caveat_of(self.claim) == "derived"
 

@@ -26,8 +26,8 @@ def tables_of(results: Results) -> list[TableRecord]:
 def _claims(results: Results) -> TableRecord:
     rows = []
     for row in summary.summarize(results):
-        claim, verdicts = row.claim, summary.verdict_counts(row.checks)
-        if row.left_out:
+        claim, verdicts = row.claim, row.verdicts
+        if row.checks and row.left_out:
             verdicts += f", {len(row.left_out):,} left out"
         caveat = caveat_of(claim)
         mark = f" ({caveat})" if caveat and f"({caveat})" not in claim.statement else ""
@@ -54,7 +54,7 @@ def _gap(audit: AuditRecord) -> TableRecord:
     cautions = "".join(f" Caution: {caution}" for caution in audit.cautions)
     return TableRecord(
         title="The gap",
-        caption=f"{words.gap(audit)} These are estimates, from {audit.resampled.trials:,} trials. "
+        caption=f"{words.gap(audit)} {words.basis(audit)} "
         "The resampled gap takes the table as the population, and understates the gap on unseen "
         f"data.{cautions}",
         header=["Gap", "Mean", "Standard error", "5%", "Median", "95%"],

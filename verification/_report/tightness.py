@@ -94,8 +94,8 @@ def tightness_answer(rows: Sequence[ClaimSummary]) -> str:
     sentence = (
         "Take n = 1e6, γ = 0.001 and δ = 0.05. An artificial stable learner reaches a gap of "
         f"{number(gap)} with probability δ. Feldman and Vondrák's main bound is "
-        f"{slack_text(main / gap)} times that. The best published bound, from another result in "
-        f"their paper, is {slack_text(published / gap)} times it."
+        f"{slack_text(main / gap)} times that. The best bound in their paper "
+        f"is {slack_text(published / gap)} times it."
     )
     if (least := min(values.values())) < published:
         sentence += f" The best that gapcheck derived is {slack_text(least / gap)} times it."
