@@ -96,7 +96,9 @@ def reference():
 
 def test_the_report_counts_the_papers_attack_apart_from_ours(reference):
     rule, printed, faster = Story(reference).attacks[:3]
-    assert "more than 0.25" in rule
+    assert "ε = 0.25, and mechanisms that look only at their sample" in rule
+    (masked,) = (line for line in Story(reference).attacks if "masks its queries" in line)
+    assert re.search(r"attack won 0 of 50 games.* won 240 of 240 .*ε = 0\.2 or 0\.33", masked)
     assert re.search(r"print it won 60 of 60 games, against the plain .*1,897,883 queries", printed)
     assert re.search(r"variant.* 300 of 300 .*5 mechanisms.*50 to 150 .*only 2 points", faster)
 
@@ -106,10 +108,14 @@ def test_the_closest_bound_on_real_data_is_over_every_learner_and_is_marked(refe
     on_real_data = checks[checks["instance"].str.contains("anes96,|randhie,")]
     tails = on_real_data[on_real_data["claim"].str.startswith("stability.tail.")]
     answer = dict(Story(reference).answers)["How close do real learners come?"]
-    assert f"stability bound (derived) is about {tails['slack'].min():.0f} times" in answer
+    assert f"stable learners (derived) is about {tails['slack'].min():.0f} times" in answer
     published = tails[tails["claim"] == "stability.tail.published"]["slack"].min()
     stated = re.search(r"published one about (\d+) times", answer)[1]
     assert int(stated) == pytest.approx(published, rel=0.05)
+    examples = tails["instance"].nunique(), tails.dropna(subset="slack")["instance"].nunique()
+    assert (
+        "Of {} examples, {} had".format(*examples) in dict(Story(reference).learners)["Real data"]
+    )
 
 
 def test_an_unstable_model_stays_below_the_bounds_where_the_caption_says(reference):

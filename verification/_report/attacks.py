@@ -18,8 +18,8 @@ def _won(checks: list[Check]) -> str:
     return f"{won:,} of {sum(check.trials for check in checks):,}"
 
 
-def _sizes(checks: list[Check]) -> str:
-    return " or ".join(f"{n:,}" for n in sorted({check.params["n"] for check in checks}))
+def _listed(checks: list[Check], setting: str) -> str:
+    return " or ".join(f"{value:,}" for value in sorted({c.params[setting] for c in checks}))
 
 
 def _games(checks: list[Check]) -> str:
@@ -28,7 +28,8 @@ def _games(checks: list[Check]) -> str:
         mechanisms = "the plain sample mean"
     else:
         mechanisms = counted(len(names), "mechanism")
-    return f"{_won(checks)} games, against {mechanisms} on samples of {_sizes(checks)} points"
+    sizes = _listed(checks, "n")
+    return f"{_won(checks)} games, against {mechanisms} on samples of {sizes} points"
 
 
 def _span(checks: list[Check], setting: str) -> str:
@@ -57,12 +58,24 @@ def _games_by_attack(checks: list[Check]) -> Iterator[str]:
             yield sentence
 
 
+def _without_masks(results: Results) -> str:
+    """Say how the faster attack fared against mechanisms that look outside their sample."""
+    games = [
+        check
+        for check in results.checks
+        if check.claim.startswith("control.adaptive.lower_bound.")
+        and check.params.get("analyst") == "sharpened"
+        and check.params["mechanism"] in ("domain_average", "hybrid")
+    ]
+    return f"Then the faster attack won {_won(games)} games. " if games else ""
+
+
 def attacks_answer(results: Results) -> str:
     if checks := _agreeing(results, "adaptive.lower_bound.natural"):
         return (
             "An attack asks a data set many questions, to force a wrong or overfitted answer. "
-            f"Given enough questions, the attacks succeeded in {_won(checks)} games, on samples of "
-            f"{_sizes(checks)} points."
+            "Against ways of answering that look only at their sample, of "
+            f"{_listed(checks, 'n')} points, the attacks won {_won(checks)} games."
         )
     return ""
 
@@ -70,9 +83,10 @@ def attacks_answer(results: Results) -> str:
 def attack_sentences(results: Results) -> Iterator[str]:
     if checks := _agreeing(results, "adaptive.lower_bound.natural"):
         yield (
-            "The analyst wins a game if some answer is wrong by more than "
-            f"{_span(checks, 'eps')}, or if its last query overfits by that much. gapcheck "
-            "chose how many queries to allow, and fewer may be enough."
+            "The analyst wins a game if some answer is wrong by more than ε, or if its last query "
+            "overfits by that much. gapcheck chose how many queries to allow, and fewer may be "
+            f"enough. The first games have ε = {_listed(checks, 'eps')}, and mechanisms that look "
+            "only at their sample."
         )
         yield from _games_by_attack(checks)
     for check in _agreeing(results, "adaptive.barrier.n"):
@@ -83,9 +97,9 @@ def attack_sentences(results: Results) -> Iterator[str]:
         )
     if checks := _agreeing(results, "adaptive.lower_bound.masked"):
         yield (
-            "A mechanism could defend itself by also trying a query on points outside its sample. "
-            "An analyst who masks its queries, so that they look random on those points, won "
-            f"{_games(checks)}."
+            "A mechanism can defend itself by also trying a query on points outside its sample. "
+            f"{_without_masks(results)}An analyst who masks its queries, so that they look random "
+            f"on those points, won {_games(checks)}, with ε = {_listed(checks, 'eps')}."
         )
     plain = _agreeing(results, "adaptive.published.reusable_holdout")
     guarded = _agreeing(results, "adaptive.published.reusable_holdout.thresholdout")

@@ -38,16 +38,19 @@ def _rounded(slack: float) -> str:
     return slack_text(float(number(slack, 2)))
 
 
+def _is_on_public_table(check: Check) -> bool:
+    return check.claim in TAILS and check.params.get("table") in _PUBLIC_TABLES
+
+
 def _on_public_tables(results: Results) -> list[Check]:
     """Return the checks of tail bounds that held, for any learner on a table of real data."""
-    held = _held(results, "", is_tail=True)
-    return [check for check in held if check.params.get("table") in _PUBLIC_TABLES]
+    return [check for check in _held(results, "", is_tail=True) if _is_on_public_table(check)]
 
 
 def _closest_bounds(checks: list[Check], results: Results) -> str:
     closest = min(checks, key=_slack)
     text = (
-        f"the closest stability bound{_mark(closest, results)} is about "
+        f"the closest tail bound for stable learners{_mark(closest, results)} is about "
         f"{_rounded(_slack(closest))} times the gap"
     )
     if published := [_slack(c) for c in checks if c.claim == "stability.tail.published"]:
@@ -59,13 +62,17 @@ def _real_data(checks: list[Check], results: Results) -> str:
     least: dict[str, float] = {}  # for each example, the slack of the bound that is closest on it
     for check in checks:
         least[check.instance] = min(least.get(check.instance, math.inf), _slack(check))
+    tried = {check.instance for check in results.checks if _is_on_public_table(check)}
+    tables = counted(len({check.params["table"] for check in checks}), "small public table")
     trivial = sum(check.trivial for check in checks)
     return (
-        "Samples were drawn, with replacement, from small public tables. Over all "
-        f"{counted(len(least), 'example')}, {_closest_bounds(checks, results)} On the median "
-        f"example the closest bound is about {_rounded(median(least.values()))} times the gap. "
-        f"These are estimates from simulation. In {trivial:,} of the {len(checks):,} checks, a "
-        "formula that needs no stability gives a bound that is as small or smaller."
+        f"Samples were drawn, with replacement, from {tables}. An example is a learner with an n "
+        "and a δ, and its gap here is the one that is reached with probability δ, as estimated by "
+        f"simulation. Of {counted(len(tried), 'example')}, {len(least):,} had a tail check that "
+        f"was decided and not vacuous. Over those, {_closest_bounds(checks, results)} On the "
+        f"median one, the closest bound is about {_rounded(median(least.values()))} times the gap. "
+        f"In {trivial:,} of their {len(checks):,} checks, a formula that needs no stability gives "
+        "a bound that is as small or smaller."
     )
 
 
@@ -75,8 +82,8 @@ def learners_answer(results: Results) -> str:
         sentences.append(f"On resamples of real tables, {_closest_bounds(usual, results)}")
     if hard := _earned(results, "erm.hinge.orthogonal,"):
         sentences.append(
-            "On a problem built to test stability, the bound on a learner's average gap is at "
-            f"most {slack_text(max(map(_slack, hard)))} times that average."
+            "For one tuned learner, on a problem built to test stability, the bound on the average "
+            f"gap is at most {slack_text(max(map(_slack, hard)))} times that average."
         )
     return " ".join(sentences)
 

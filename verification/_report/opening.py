@@ -43,7 +43,7 @@ def opening_figure(results: Results) -> FigureRecord | None:
             _quantiles(coin, "delta"),
         ),
         _panel(
-            "a real learner on resampled\nsurvey data, γ/B = 1/√n, δ = 0.05",
+            "logistic ERM on resampled\nsurvey data, γ/B = 1/√n, δ = 0.05",
             "n",
             survey,
             _quantiles(survey, "n"),
@@ -60,7 +60,8 @@ def opening_figure(results: Results) -> FigureRecord | None:
         "true bound must stay above the circles, and a tight one stays near them. The best bound "
         "is mostly one that gapcheck derived, and that no person has refereed. In the shaded band "
         "a bound is vacuous: it rules nothing out. On the coin and the survey, every linear "
-        "model of the same norm would stay below the bounds too, stable or not.",
+        "model of the same norm would stay below the bounds too, stable or not. Other "
+        "learners on the survey come closer than this one, or stay much further away.",
         columns=3,
         panels=[*panels],
     )
