@@ -21,7 +21,7 @@ def stored_panel(
         figures = [made]
     panels = [stored for figure in figures if figure.name == name for stored in figure.panels]
     if not panels:
-        raise ValueError(f"these results have no figure {name!r}, as none of its checks ran")
+        raise ValueError(f"these results have no figure {name!r}")
     if panel not in range(len(panels)):
         raise ValueError(f"panel is {panel!r}, and these results have {len(panels)} of {name!r}")
     chosen = panels[panel]
